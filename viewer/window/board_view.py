@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QSizePolicy, QTabBar, QWidg
 from formats.errors import InputError
 from meshing.nearest import nearest_on_surface
 from viewer.findings import Findings, Step
+from viewer.layouts import button, column, framed, row
 from viewer.legend import Legend
 from viewer.panels.details_form import Choice
 from viewer.scenes import boards
@@ -20,7 +21,7 @@ from viewer.scenes.scene import Pick
 from viewer.session import MOST_KEPT, Session
 from viewer.style import label
 from viewer.views import LinkedViews
-from viewer.window.controls import Segments, TableView, button, column, framed, row, say
+from viewer.window.controls import Segments, TableView, say
 
 TABS = ("Plan", "Range", "Symmetry", "Compare", "Positions", "Poses")
 _EXTRA_STEPS: dict[str, tuple[Step, ...]] = {"Positions": ("map",), "Poses": ("poses",)}

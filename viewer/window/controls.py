@@ -1,63 +1,27 @@
-"""Small widgets and layouts that the window's pages share."""
+"""Small widgets that the window's pages share."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
-    QBoxLayout,
-    QFrame,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
     QPushButton,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
 from formats.errors import InputError
+from viewer.layouts import framed, row
 from viewer.style import label
 
 SIDE_CHOICES = {"right": "Patient's RIGHT", "left": "Patient's LEFT"}
 """In the order in which they appear to someone facing her."""
-Part = QWidget | QLayout | int | None
-"""In a row or column, a number is a gap and None is a stretch."""
-
-
-def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    return _filled(QHBoxLayout(), parts, margin, spacing)
-
-
-def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    return _filled(QVBoxLayout(), parts, margin, spacing)
-
-
-def _filled(layout: QBoxLayout, parts: Sequence[Part], margin: int, spacing: int) -> QBoxLayout:
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(spacing)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        elif isinstance(part, int):
-            layout.addSpacing(part)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        else:
-            # A stretch inside a sibling would otherwise take as much room as the views.
-            layout.addWidget(part, stretch=int(bool(part.property("fills"))))
-    return layout
-
-
-def framed(layout: QLayout, role: str = "card") -> QFrame:
-    frame = QFrame()
-    frame.setProperty("role", role)
-    frame.setLayout(layout)
-    return frame
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
@@ -67,13 +31,6 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(framed(layout, ""))
     return area
-
-
-def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
-    widget = QPushButton(text)
-    widget.setProperty("role", role)
-    widget.clicked.connect(lambda: clicked())
-    return widget
 
 
 def say(widget: QLabel, text: str) -> None:

@@ -12,9 +12,10 @@ from formats.volumes import LabelVolume
 from meshing import frames
 from meshing.mri.roles import ROLES, LabelRoles, recognise_roles
 from planner.source import Answers, Source, known_answers
+from viewer.layouts import column, framed
 from viewer.panels.details_form import Choice
 from viewer.style import label
-from viewer.window.controls import SIDE_CHOICES, Segments, column, framed
+from viewer.window.controls import SIDE_CHOICES, Segments
 
 _TOWARD = {"L": "left", "R": "right", "P": "back", "A": "front", "S": "head", "I": "feet"}
 _ALL_AXES = ["".join(code) for pairs in permutations(("LR", "PA", "SI")) for code in product(*pairs)]

@@ -14,13 +14,14 @@ from formats.progress import Progress
 from meshing.mri import Lesion
 from planner.source import Answers, Source
 from viewer.importing import LANDMARKS, Preview, raw_view
+from viewer.layouts import button, column, framed, row
 from viewer.panels.details_form import Choice
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import MARKER, Pick
 from viewer.scenes.shapes import balls
 from viewer.style import label
 from viewer.views import LinkedViews
-from viewer.window.controls import Segments, button, column, framed, row, say, scrolling
+from viewer.window.controls import Segments, say, scrolling
 from viewer.window.import_form import ImportForm
 from viewer.worker import Worker
 

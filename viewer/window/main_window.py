@@ -11,9 +11,9 @@ from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
 from formats.progress import Progress
+from viewer.layouts import button, column, framed, row
 from viewer.style import label
 from viewer.window import opening
-from viewer.window.controls import button, column, framed, row
 from viewer.window.menus import WITHOUT_CASE, add_menus
 from viewer.window.research import Research
 from viewer.window.start_page import StartPage

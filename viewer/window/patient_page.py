@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 from simulate.healing import MONTHS_RANGE
 from viewer import wording
 from viewer.findings import Findings
+from viewer.layouts import button, column, row
 from viewer.scenes import boards
 from viewer.scenes.camera import PRESETS
 from viewer.scenes.scene import Scene
 from viewer.session import Session
 from viewer.style import label
 from viewer.views import LinkedViews
-from viewer.window.controls import Segments, button, column, row
+from viewer.window.controls import Segments
 from viewer.window.menus import Actions
 
 _LAYOUTS = {"pair": "Side by side", "fade": "Fade", "range": "Milder to stronger"}

@@ -12,10 +12,11 @@ from planner.report_text import ReportReading
 from simulate.excision import SIZES_PERCENT
 from simulate.site import Quadrant
 from simulate.tissue import DENSITIES
+from viewer.layouts import button, column, row
 from viewer.panels.details_form import Choice
 from viewer.style import label
 from viewer.window.clock_face import ClockFace
-from viewer.window.controls import HourField, NumberField, Segments, button, column, row
+from viewer.window.controls import HourField, NumberField, Segments
 from viewer.window.import_page import lesion_titles
 from viewer.window.report_dialog import ReportDialog
 

@@ -7,10 +7,11 @@ from formats.errors import InputError
 from planner.plan import Plan
 from simulate.site import QUADRANT_NAMES
 from viewer import wording
+from viewer.layouts import button, column, framed, row
 from viewer.session import Session
 from viewer.style import label
 from viewer.window.board_view import BoardView
-from viewer.window.controls import button, column, framed, row, say, scrolling
+from viewer.window.controls import say, scrolling
 from viewer.window.gauge import ShareGauge
 from viewer.window.menus import Actions
 from viewer.window.plan_form import PlanForm, Unfinished

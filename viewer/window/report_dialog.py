@@ -6,8 +6,9 @@ from formats.errors import InputError
 from meshing.scan import Side
 from planner.plan import hour_in_words
 from planner.report_text import ReportReading, read_report
+from viewer.layouts import button, column, row
 from viewer.style import label
-from viewer.window.controls import TableView, button, column, row, say
+from viewer.window.controls import TableView, say
 
 
 class ReportDialog(QDialog):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from viewer.layouts import button
 from viewer.style import label
-from viewer.window.controls import button
 from viewer.worker import Worker
 
 _TOLD_MS = 8000

@@ -5,18 +5,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from formats.errors import InputError
 from formats.measurements import range_of
+from viewer.layouts import button, column, framed, row
 from viewer.style import label
-from viewer.window.controls import (
-    SIDE_CHOICES,
-    NumberField,
-    Segments,
-    button,
-    column,
-    framed,
-    row,
-    say,
-    scrolling,
-)
+from viewer.window.controls import SIDE_CHOICES, NumberField, Segments, say, scrolling
 
 _EACH_SIDE = {
     "notch_to_nipple_mm": ("Sternal notch to nipple", "tape taut"),

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from formats.errors import InputError
 from planner.study_case import FIELDS, Inspection
 from planner.study_tables import Table
+from viewer.layouts import button, column, row, shares
 from viewer.legend import Legend
 from viewer.scenes.scene import Pick, Scene
 from viewer.study import scenes
@@ -17,7 +18,7 @@ from viewer.views import LinkedViews
 from viewer.workbench.case_controls import CaseControls
 from viewer.workbench.histogram import Histogram
 from viewer.workbench.table import TableView
-from viewer.workbench.widgets import CSV, PLOT, Page, button, card, column, row, shares
+from viewer.workbench.widgets import CSV, PLOT, Page, card
 
 _VECTORS = {"pre": "Position", "predicted_move": "Predicted move", "simulated_move": "Simulated move"}
 _WORDS = FIELDS | {

@@ -10,6 +10,7 @@ from formats.geometry import GEOMETRY_SUFFIXES
 from meshing.frames import MM_PER_UNIT
 from planner.comparison import MEASURES, Comparison, compare_files
 from planner.study_tables import Table
+from viewer.layouts import button, column, row, shares
 from viewer.legend import Legend
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
@@ -18,7 +19,7 @@ from viewer.study.scenes import shape_layer
 from viewer.style import label
 from viewer.views import LinkedViews
 from viewer.workbench.table import TableView
-from viewer.workbench.widgets import CSV, Choice, Page, PathField, button, card, column, row, shares
+from viewer.workbench.widgets import CSV, Choice, Page, PathField, card
 
 _KINDS = f"Surfaces and clouds ({' '.join('*' + suffix for suffix in GEOMETRY_SUFFIXES)})"
 _OVERLAYS = {"global": "To the nearest point", "surface": "To the surface, signed", "p2p": "Point to point"}

@@ -15,9 +15,10 @@ from regress.evaluation.entrants import MODELS, USUAL_MODELS
 from regress.models import SHIPPED, save_model, train
 from regress.simulation import CohortSettings, simulate_cohort
 from regress.subjects import read_subjects
+from viewer.layouts import button, column, row, shares
 from viewer.study.report import write_report
 from viewer.style import label
-from viewer.workbench.widgets import Choice, Page, PathField, button, card, column, row, shares
+from viewer.workbench.widgets import Choice, Page, PathField, card
 
 _SEARCHES = {"quick": "Quick: minutes", "long": "Long: hours", "paper": "The paper's ranges: days"}
 

@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QStackedWidget
 
 from planner.study import AGAINST, GROUPS, Study
 from planner.study_tables import Table, cases_table, tables
+from viewer.layouts import button, column, row, shares
 from viewer.study import plots
 from viewer.study.report import overall_plots
 from viewer.style import label
 from viewer.workbench.table import TableView
-from viewer.workbench.widgets import CSV, PLOT, Choice, Page, button, canvas, card, column, row, shares
+from viewer.workbench.widgets import CSV, PLOT, Choice, Page, canvas, card
 
 _MEASURES = {
     "p2p_mean_mm": "Mean error",

@@ -7,24 +7,17 @@ from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QComboBox,
     QFileDialog,
     QFrame,
-    QHBoxLayout,
-    QLayout,
     QLineEdit,
-    QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from formats.errors import InputError
-from viewer.style import label
+from viewer.layouts import Part, button, column, framed, row
 from viewer.worker import Worker
 
-Part = QWidget | QLayout | str | None
-"""A text becomes a quiet label, and ``None`` takes up the spare room."""
 CSV, PLOT = "Table (*.csv)", "Vector picture (*.svg);;Picture (*.png)"
 
 
@@ -112,13 +105,6 @@ class PathField(QWidget):
             self.line.setText(text)
 
 
-def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
-    widget = QPushButton(text)
-    widget.setProperty("role", role)
-    widget.clicked.connect(lambda: clicked())
-    return widget
-
-
 def canvas(name: str) -> FigureCanvasQTAgg:
     widget = FigureCanvasQTAgg(Figure(layout="constrained"))
     widget.setAccessibleName(name)
@@ -126,37 +112,5 @@ def canvas(name: str) -> FigureCanvasQTAgg:
     return widget
 
 
-def row(*parts: Part, margin: int = 0) -> QBoxLayout:
-    return _filled(QHBoxLayout(), parts, margin)
-
-
-def column(*parts: Part, margin: int = 0) -> QBoxLayout:
-    return _filled(QVBoxLayout(), parts, margin)
-
-
 def card(*parts: Part) -> QFrame:
-    frame = QFrame()
-    frame.setProperty("role", "card")
-    frame.setLayout(column(*parts, margin=10))
-    return frame
-
-
-def shares(layout: QBoxLayout, *stretches: int) -> QBoxLayout:
-    for place, stretch in enumerate(stretches):
-        layout.setStretch(place, stretch)
-    return layout
-
-
-def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int) -> QBoxLayout:
-    layout.setContentsMargins(*[margin] * 4)
-    layout.setSpacing(8)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        elif isinstance(part, str):
-            layout.addWidget(label(part, "quiet", wrap=isinstance(layout, QVBoxLayout)))
-        else:
-            layout.addWidget(part)
-    return layout
+    return framed(column(*parts, margin=10))

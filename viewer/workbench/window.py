@@ -20,12 +20,12 @@ from meshing.distances import to_nearest_point
 from planner.outcome import Outcome
 from planner.study import Study
 from planner.study_case import Inspection
+from viewer.layouts import button, column, row, shares
 from viewer.style import label
 from viewer.workbench.case_page import CasePage
 from viewer.workbench.compare_page import ComparePage
 from viewer.workbench.run_page import RunPage
 from viewer.workbench.study_page import StudyPage
-from viewer.workbench.widgets import button, column, row, shares
 from viewer.worker import Worker
 
 
