@@ -1,10 +1,12 @@
 """``study evaluate``, ``study export`` and ``study pairs``."""
 
 import argparse
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from cli.command import Commands, Reply, add_command, progress_to_stderr
+from formats.atomic import atomic_file
 from formats.errors import InputError
 
 
@@ -60,11 +62,15 @@ def _pairs(arguments: argparse.Namespace) -> Reply:
     from planner.pairs import validate
     from planner.pairs_index import read_pairs
 
-    found = validate(
-        read_pairs(arguments.index), arguments.model, arguments.fit_healing, progress_to_stderr()
-    )
-    if arguments.out:
-        found.table().write(arguments.out)
+    pairs, out = read_pairs(arguments.index), arguments.out
+    inputs = [arguments.index, *(path for pair in pairs for path in (pair.before, pair.after))]
+    if out and out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} is one of the files being read. Give another name to write to.")
+    # Entered first, so that a place that cannot be written to is refused before the slow work.
+    with atomic_file(out) if out else nullcontext() as scratch:
+        found = validate(pairs, arguments.model, arguments.fit_healing, progress_to_stderr())
+        if scratch:
+            found.table().write(scratch)
     summary = found.summary()
     lines = [
         "{pairs} pairs of {patients} patients. Mean distance in mm to and from the later scan:".format(
@@ -94,6 +100,8 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
     from regress.evaluation.budget import BUDGETS
     from viewer.study.report import write_report
 
+    if arguments.paired and not arguments.predictions:
+        raise InputError("--paired describes the files of --predictions. Give that too, or leave it out.")
     cohort = Cohort.open(arguments.cohort)
     models: list[Any] = (arguments.models or "").lower().replace(",", " ").split()
     if arguments.fitted:

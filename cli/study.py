@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cli import evaluate
 from cli.command import Commands, Reply, add_command, add_group, progress_to_stderr
+from formats.atomic import atomic_file
 from formats.errors import InputError
 
 
@@ -16,7 +17,9 @@ def count(text: str) -> int:
 
 
 def seed(text: str) -> int:
-    return count(str(int(text) + 1)) - 1
+    if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
 
 
 def register(commands: Commands) -> None:
@@ -75,7 +78,12 @@ def _train(arguments: argparse.Namespace) -> Reply:
     from regress.cohort import Cohort
     from regress.models import save_model, train
 
-    model = train(Cohort.open(arguments.cohort), arguments.model, progress=progress_to_stderr())
-    save_model(model, arguments.out)
+    cohort = Cohort.open(arguments.cohort)
+    if cohort.holds(arguments.out):
+        raise InputError(f"{arguments.out} is part of the cohort. Give another name to write to.")
+    # Entered first, so that a place that cannot be written to is refused before the slow work.
+    with atomic_file(arguments.out) as scratch:
+        model = train(cohort, arguments.model, progress=progress_to_stderr())
+        save_model(model, scratch)
     text = "Fitted the {kind} model on {cases} simulated cases of {patients} patients.".format(**model.card)
     return Reply(model.card, f"{text} Written to {arguments.out}")

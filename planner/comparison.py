@@ -125,7 +125,7 @@ def compare(
             f"The points cannot be paired: A has {len(a.points):,} and B has {len(b.points):,}. "
             "Compare them without pairing."
         )
-    paired = paired or same_triangles(a.triangles, b.triangles)
+    paired = paired or _same_mesh(a, b)
     notes, alignment = _frame_notes(a, b), None
     if align:
         progress(0.3, "Aligning")
@@ -140,8 +140,10 @@ def compare(
     return Comparison(a, b, distances, alignment, notes)
 
 
-def same_triangles(a: np.ndarray | None, b: np.ndarray | None) -> bool:
-    return a is not None and b is not None and np.array_equal(a, b)
+def _same_mesh(a: Geometry, b: Geometry) -> bool:
+    if a.triangles is None or b.triangles is None:
+        return False
+    return len(a.points) == len(b.points) and np.array_equal(a.triangles, b.triangles)
 
 
 def _cells(shape: Geometry) -> np.ndarray:
@@ -163,6 +165,10 @@ def _frame_notes(a: Geometry, b: Geometry) -> tuple[str, ...]:
 
 
 def _aligned(a: Geometry, b: Geometry, paired: bool) -> tuple[Geometry, dict[str, Any]]:
+    for name, shape in (("A", a), ("B", b)):
+        spans = np.linalg.svd(shape.points - shape.points.mean(axis=0), compute_uv=False)
+        if len(spans) < 3 or spans[1] <= 1e-4 * spans[0] + 1e-6:
+            raise InputError(f"The points of {name} lie on one line, which fixes no turn. Do not align them.")
     if paired:
         middle_a, middle_b = a.points.mean(axis=0), b.points.mean(axis=0)
         turn = Rotation.align_vectors(b.points - middle_b, a.points - middle_a)[0].as_matrix()

@@ -13,8 +13,9 @@ from formats.geometry import Geometry, read_geometry
 from formats.progress import Progress, silent
 from meshing import frames
 from meshing.alignment import Alignment, align_rigidly, over_surface, shift_by
+from meshing.checks import check_cloud
 from meshing.distances import point_to_point, statistics
-from meshing.mesher import check_cloud, mesh_cloud
+from meshing.mesher import mesh_cloud
 from meshing.nearest import nearest_on_surface
 from meshing.scan import Scan, Surface
 from meshing.torso import Markup, crop_chest, is_single_closed_breast, propose_markup

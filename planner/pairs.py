@@ -34,6 +34,14 @@ class _Loaded:
     outcome: Outcome
     later: FollowUp
 
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {
+            "predicted_by": self.outcome.predicted_by,
+            "aligned_on": self.later.aligned_on,
+            "alignment_residual_mm": self.later.residual_mm,
+        }
+
     def distances(self, skin_mm: np.ndarray) -> dict[str, np.ndarray]:
         if self.later.aligned_on != ON_CHEST:
             # Without shared chest, one alignment would favour the shape it was made on, so each gets its own.
@@ -116,7 +124,10 @@ def validate(
 ) -> Validation:
     """A pair that cannot be read, planned or aligned is listed with its cause, and the others go on."""
     load_model(model)  # A wrong name is refused now, not once for each pair.
-    loaded, scores, misfits, failures = [], [], [], []
+    if fit_healing:
+        _need_two_patients(pairs)
+    label = Path(model).name + " (file)" * (Path(model).name in (NO_CHANGE, "simulator"))
+    scored, scores, facts, failures, loaded, misfits = [], [], [], [], [], []
     for number, pair in enumerate(pairs):
         progress(number / len(pairs), f"Pair {number + 1} of {len(pairs)}")
         try:
@@ -124,26 +135,26 @@ def validate(
             each = _Loaded(
                 pair, outcome, load_follow_up(outcome, pair.after, pair.after_axes, pair.after_units)
             )
-            skins = {NO_CHANGE: outcome.pre, Path(model).name: outcome.predicted, "simulator": outcome.after}
+            skins = {NO_CHANGE: outcome.pre, label: outcome.predicted, "simulator": outcome.after}
             found = {name: each.scores(skin.points_mm) for name, skin in skins.items()}
             misfits += [each.misfit()] if fit_healing else []
         except InputError as error:
             failures.append({"patient": pair.patient, "after": pair.after.name, "reason": str(error)})
             continue
-        loaded.append(each)
+        scored.append(pair)
         scores.append(found)
-    if not loaded:
+        facts.append(each.facts)
+        if fit_healing:  # Only then are her meshes needed again.
+            loaded.append(each)
+    if not scored:
         raise InputError(f"No pair could be scored. {failures[0]['reason'] if failures else 'Give one.'}")
     healing = _fit_healing(loaded, np.array(misfits), scores, progress) if fit_healing else None
-    facts = [
-        {
-            "predicted_by": each.outcome.predicted_by,
-            "aligned_on": each.later.aligned_on,
-            "alignment_residual_mm": each.later.residual_mm,
-        }
-        for each in loaded
-    ]
-    return Validation([each.pair for each in loaded], scores, facts, failures, healing)
+    return Validation(scored, scores, facts, failures, healing)
+
+
+def _need_two_patients(pairs: Sequence[Pair]) -> None:
+    if len({pair.patient for pair in pairs}) < 2:
+        raise InputError("Fitting the healing needs usable pairs of at least two patients. Add some.")
 
 
 def _fit_healing(
@@ -151,8 +162,7 @@ def _fit_healing(
 ) -> dict[str, Any]:
     """Adds to ``scores`` each pair's distances under the value that the other patients gave."""
     patients = np.array([each.pair.patient for each in loaded])
-    if len(set(patients)) < 2:
-        raise InputError("Fitting the healing needs usable pairs of at least two patients. Add some.")
+    _need_two_patients([each.pair for each in loaded])
     folds = []
     for held_out in patient_folds(patients.tolist()):
         progress(1, "Scoring the fitted healing on held-out patients")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from formats.errors import InputError
-from formats.tables import read_table
 from planner.plan import Plan
+from regress.index_table import POSE_WORDS, SIDE_WORDS, Row, choice, file_in, patient_in, read_index
 from simulate.excision import SIZES_PERCENT
 
 _NEEDED = ("patient", "before", "after", "side", "pose", "density", "months")
@@ -21,13 +21,9 @@ _NUMBERS = {
     "months": "months",
 }
 _OPTIONAL = ("axes", "units", "after_axes", "after_units", "landmarks", "quadrant", "size", "radiotherapy")
-_CHOICES: dict[str, dict[str, Any]] = {
-    "side": {"left": "left", "l": "left", "right": "right", "r": "right"},
-    "pose": {"upright": "upright", "standing": "upright", "prone": "prone", "supine": "supine"},
-    "size": {**SIZES_PERCENT, "": None},
-    "radiotherapy": dict.fromkeys(("yes", "y", "true", "1"), True)
-    | dict.fromkeys(("no", "n", "false", "0", ""), False),
-}
+_SIZE_WORDS = {**SIZES_PERCENT, "": None}
+_YES, _NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0", "")
+_YES_OR_NO = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 
 
 @dataclass(frozen=True)
@@ -43,56 +39,30 @@ class Pair:
 
 def read_pairs(index: str | Path) -> list[Pair]:
     """Files are named by their path from the index's folder."""
-    index = Path(index)
-    table = read_table(index, lambda name: _plain(name) in (*_NEEDED, *_NUMBERS, *_OPTIONAL))
-    columns = {_plain(column.name): column.cells() for column in table.columns}
-    if missing := [name for name in _NEEDED if name not in columns]:
-        raise InputError(
-            f"{index.name} lacks the column {', '.join(missing)}. It needs {', '.join(_NEEDED)}."
-        )
-    pairs = []
-    for place, number in enumerate(table.row_numbers):
-        row = dict.fromkeys((*_NUMBERS, *_OPTIONAL), "") | {
-            name: cells[place] for name, cells in columns.items()
-        }
-        try:
-            pairs.append(_pair(row, index.parent))
-        except InputError as error:
-            raise InputError(f"Row {number} of {index.name}: {error}") from error
-    return pairs
+    optional = [name for name in (*_NUMBERS, *_OPTIONAL) if name not in _NEEDED]
+    return read_index(Path(index), _NEEDED, optional, lambda row: _pair(row, Path(index)))
 
 
-def _plain(name: str) -> str:
-    return "_".join(re.findall("[a-z]+", name.lower().replace("%", " percent")))
-
-
-def _pair(row: dict[str, str], folder: Path) -> Pair:
-    if empty := [name for name in _NEEDED if not row[name]]:
-        raise InputError(f"The cell for {empty[0]} is empty. Fill it in.")
-    chosen = {}
-    for name, choices in _CHOICES.items():
-        if row[name].lower() not in choices:
-            raise InputError(f"The {name} is one of {', '.join(filter(None, choices))}, not {row[name]!r}.")
-        chosen[name] = choices[row[name].lower()]
+def _pair(row: Row, index: Path) -> Pair:
     plan: dict[str, Any] = {field: _number(name, row[name]) for name, field in _NUMBERS.items() if row[name]}
-    if chosen["size"] and plan.setdefault("percent", chosen["size"]) != chosen["size"]:
+    if (size := choice(row, "size", _SIZE_WORDS)) and plan.setdefault("percent", size) != size:
         raise InputError("The size and the excised share disagree. Give one of them.")
     plan |= {"density": row["density"].upper(), "quadrant": row["quadrant"].upper() or None}
-    before, after, landmarks = (
-        folder / row[name].replace("\\", "/") for name in ("before", "after", "landmarks")
-    )
+    before, after = file_in(row, "before", index), file_in(row, "after", index)
+    if before == after:
+        raise InputError("The same file stands for before and after. Name the later scan.")
     source = {
-        "side": chosen["side"],
-        "pose": chosen["pose"],
+        "side": choice(row, "side", SIDE_WORDS),
+        "pose": choice(row, "pose", POSE_WORDS),
         "axes": row["axes"].upper() or None,
         "units": row["units"].lower() or None,
-        "landmarks": landmarks if row["landmarks"] else None,
+        "landmarks": file_in(row, "landmarks", index) if row["landmarks"] else None,
     }
     return Pair(
-        row["patient"].lower(),
+        patient_in(row),
         before,
         after,
-        Plan(**plan, radiotherapy=chosen["radiotherapy"]),
+        Plan(**plan, radiotherapy=choice(row, "radiotherapy", _YES_OR_NO)),
         source,
         row["after_axes"].upper() or None,
         row["after_units"].lower() or None,
@@ -102,6 +72,10 @@ def _pair(row: dict[str, str], folder: Path) -> Pair:
 def _number(name: str, text: str) -> float:
     if name == "clock" and (time := re.fullmatch(r"(\d\d?):([0-5]\d)(:00)?", text)):
         return int(time[1]) + int(time[2]) / 60
+    if name == "clock" and re.fullmatch(r"\d\d?[.,](15|30|45)", text):
+        raise InputError(
+            f"The clock {text!r} could be hours or minutes. Write 2:30 or 2.5 for half past two."
+        )
     try:
         return float(text.replace(",", "."))
     except ValueError as error:

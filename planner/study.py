@@ -28,7 +28,7 @@ GROUPS = ("patient", "density", "quadrant", "size")
 AGAINST = "the simulator, not real surgical outcomes"
 _LINK_FORMAT = ArchiveFormat("study", 1)
 _LINK_NAME = "cohort.link"
-_RESULTS = "results"
+_EVALUATION, _RESULTS = "evaluation", "results"
 _BREASTS_IN_MEMORY = 6
 
 
@@ -44,17 +44,24 @@ class Study:
         folder = Path(folder)
         link = folder / _RESULTS / _LINK_NAME
         if link.is_file() and not (folder / INDEX_NAME).is_file():
-            return cls.of(Cohort.open((folder / _LINK_FORMAT.read(link).header["cohort"]).resolve()), folder)
+            way = _LINK_FORMAT.read(link).header.get("cohort")
+            if not isinstance(way, str) or not way.isprintable():
+                raise _LINK_FORMAT.damaged(link)
+            return cls.of(Cohort.open((folder / way).resolve()), folder)
         return cls.of(Cohort.open(folder), folder if link.is_file() else None)
 
     @classmethod
     def of(cls, cohort: Cohort, folder: Path | None = None) -> Self:
-        folder = folder or cohort.folder / "evaluation"
+        folder = folder or cohort.folder / _EVALUATION
         ranks = {name: rank for rank, name in enumerate(MODELS)}
         results = sorted(
             Result.read_all(folder / _RESULTS, cohort),
             key=lambda result: (ranks.get(result.label.removesuffix(HAUSDORFF), len(ranks)), result.label),
         )
+        if results and not (results[0].label == NO_CHANGE and results[0].scores["p2p_mean_mm"].any()):
+            raise InputError(
+                f"{folder} lacks the scores of no change. Run `study evaluate --models no-change`."
+            )
         return cls(cohort, folder, {result.label: result for result in results})
 
     @property
@@ -96,7 +103,8 @@ class Study:
         return lru_cache(_BREASTS_IN_MEMORY)(self.cohort.cases_of)
 
     def answer(self, model: str, number: int) -> Answer:
-        return self.results[model].answer(self.folder / _RESULTS, number)
+        point_count = len(self.case(number).site.prepared.breast.skin_nodes)
+        return self.results[model].answer(self.folder / _RESULTS, number, point_count)
 
     def scores(self, label: str) -> dict[str, Any]:
         return self.results[label].summary(self.cohort, self.results[NO_CHANGE])
@@ -142,7 +150,8 @@ def evaluate(
 ) -> Study:
     """Score ``models`` on held-out patients, and keep the results in ``out`` or the cohort's folder."""
     entrants = entrants_of(models)
-    folder = Study.of(cohort, out).folder
+    folder = out or cohort.folder / _EVALUATION
+    Result.read_all(folder / _RESULTS, cohort)  # A damaged file is named now, and not hours later.
     with atomic_folder(folder / _RESULTS) as scratch:
         for tally in run_folds(cohort, entrants, budget, progress):
             tally.result().write(scratch, cohort, tally.answers)

@@ -12,7 +12,7 @@ from formats.text import write_csv
 from planner.study import GROUPS, Study
 from regress.evaluation import published
 from regress.evaluation.entrants import NO_CHANGE
-from regress.evaluation.results import HAUSDORFF
+from regress.evaluation.results import EXPLAINED, HAUSDORFF
 from regress.evaluation.scores import DISTANCES
 from regress.paper_features import FEATURE_GROUPS, FEATURE_NAMES
 
@@ -87,7 +87,7 @@ def cases_table(study: Study, measure: str = "p2p_mean_mm") -> Table:
 
 def explained_forest(study: Study) -> str | None:
     """The model of the paper's Table 9, or the plain forest in its place."""
-    return next((name for name in ("weighted-forest", "forest") if name in study.results), None)
+    return next((name for name in EXPLAINED if name in study.results), None)
 
 
 def mean_sweep(study: Study, label: str) -> list[dict[str, float]]:

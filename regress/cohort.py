@@ -1,6 +1,7 @@
 """A folder of simulated operations: one index file, and one file for each breast."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,19 +12,26 @@ import numpy as np
 from formats.archive import ArchiveFormat
 from formats.errors import InputError
 from meshing.breast import Breast, checked_points
-from meshing.scan import Pose, Side
+from meshing.scan import POSES, SIDES, Pose, Side
 from simulate.excision import Excision, Surgery, excise
+from simulate.healing import MONTHS_RANGE
 from simulate.prepared import PreparedBreast
-from simulate.site import Quadrant, Site
-from simulate.tissue import Density, Tissue
+from simulate.site import QUADRANTS, Quadrant, Site
+from simulate.tissue import DENSITIES, Density, Tissue
 
 INDEX_FORMAT = ArchiveFormat("cohort", 1)
 BREAST_FORMAT = ArchiveFormat("cohort breast", 1)
 INDEX_NAME = "cohort.index"
+_SETTINGS = {"design": str, "seed": int, "shapes_from": str, "simulator_version": int}
 
 
 def breast_file(folder: Path, number: int) -> Path:
     return folder / "breasts" / f"{number:04}.breast"
+
+
+def file_safe(name: str) -> str:
+    """A breast's name with which a file's may begin on any system. Windows reserves ``CON.anything``."""
+    return re.sub(r"[^\w =+()&$-]", "_", name)[:50]
 
 
 @dataclass(frozen=True)
@@ -44,9 +52,23 @@ class CaseRecord:
     radiotherapy: bool
     tumor_mm: list[float]  # supine
 
+    def __post_init__(self) -> None:
+        """Raises ``TypeError`` or ``ValueError`` for what only a damaged file holds."""
+        if not (
+            all(type(number) is int and number >= 0 for number in (self.breast_number, self.case_number))
+            and all(isinstance(name, str) for name in (self.breast, self.patient))
+            and (self.side in SIDES and self.pose in POSES and isinstance(self.radiotherapy, bool))
+            and (self.density in DENSITIES and self.quadrant in QUADRANTS)
+            and (0 < self.volume_ml < 1e5 and 0 < self.percent < 100)
+            and MONTHS_RANGE[0] <= self.months <= MONTHS_RANGE[1]
+            and len(self.tumor_mm) == 3
+            and all(abs(each) < 1e6 for each in self.tumor_mm)
+        ):
+            raise ValueError("not a case")
+
     @property
     def name(self) -> str:
-        return f"{self.breast}-{self.case_number + 1:02}"
+        return f"{file_safe(self.breast)}-{self.case_number + 1:02}"
 
     @property
     def surgery(self) -> Surgery:
@@ -89,16 +111,33 @@ class Cohort:
                 f"The cohort in {folder} is unfinished. Repeat its `study cohort` command to resume."
             )
         try:
-            records = tuple(CaseRecord(**record) for record in header["records"])
-            return cls(folder, header["settings"], records, tuple(Failure(**f) for f in header["failures"]))
-        except (KeyError, TypeError) as error:
+            return cls.of(folder, header["settings"], [header])
+        except (KeyError, TypeError, ValueError) as error:
             raise INDEX_FORMAT.damaged(path) from error
+
+    @classmethod
+    def of(cls, folder: Path, settings: dict[str, Any], headers: Iterable[dict[str, Any]]) -> Self:
+        """From the ``records`` and ``failures`` of stored headers, which it checks."""
+        records: list[CaseRecord] = []
+        failures: list[Failure] = []
+        for header in headers:
+            records += [CaseRecord(**record) for record in header["records"]]
+            failures += [Failure(**failure) for failure in header["failures"]]
+        places = [(record.breast_number, record.case_number) for record in records]
+        typed = all(isinstance(settings[name], kind) for name, kind in _SETTINGS.items())
+        if not typed or places != sorted(set(places)):
+            raise ValueError("not a cohort")
+        return cls(folder, settings, tuple(records), tuple(failures))
 
     def save_index(self, complete: bool) -> None:
         rows = {"records": list(map(asdict, self.records)), "failures": list(map(asdict, self.failures))}
         INDEX_FORMAT.write(
             self.folder / INDEX_NAME, {"settings": self.settings, "complete": complete, **rows}, {}
         )
+
+    def holds(self, path: Path) -> bool:
+        files = (self.folder / INDEX_NAME, *(breast_file(self.folder, n) for n in self.breast_numbers))
+        return path.resolve() in map(Path.resolve, files)
 
     @property
     def patients(self) -> list[str]:

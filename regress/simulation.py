@@ -1,8 +1,8 @@
 """Fills a cohort, one breast at a time, on local cores or a Dask cluster."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from regress.cohort import (
     Cohort,
     Failure,
     breast_file,
+    file_safe,
 )
 from regress.design import DesignName, Draw, Subject, draws, generated_subjects
 from regress.parallel import run_jobs
@@ -30,7 +31,9 @@ from simulate.prepared import prepare
 from simulate.site import Site
 from simulate.tissue import Tissue
 
+_Result = tuple[int, dict[str, Any], dict[str, np.ndarray]]  # a breast's number, header and arrays
 _USUAL_SHAPES = {"paper": 6, "wide": 24}
+_MOST = {"shapes": 10_000, "plans": 1_000, "limit": 10_000_000}
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,13 @@ class CohortSettings:
     plans: int = 12  # per breast, in the wide design
     limit: int | None = None  # cases in all, spread over the patients
 
+    def __post_init__(self) -> None:
+        if self.design not in _USUAL_SHAPES:
+            raise InputError(f"The design is paper or wide, not {self.design!r}.")
+        for name, most in _MOST.items():
+            if (count := getattr(self, name)) is not None and not 1 <= count <= most:
+                raise InputError(f"The {name} must be from 1 to {most:,}, not {count:,}.")
+
 
 @dataclass(frozen=True)
 class _Job:
@@ -48,6 +58,7 @@ class _Job:
     subject: Subject
     draws: list[Draw]
     seed: int
+    simulator_version: int
 
 
 def simulate_cohort(
@@ -58,37 +69,58 @@ def simulate_cohort(
     progress: Progress = silent,
 ) -> Cohort:
     """Simulate what ``folder`` still lacks. The same settings give the same cohort, wherever it runs."""
+    if subjects is not None and (settings.shapes or not subjects):
+        raise InputError("Give a number of shapes to generate, or your own breasts, but not both.")
     described = asdict(settings) | {
         "shapes_from": "generated" if subjects is None else "scanned",
         "scans_digest": subjects and _digest(subjects),
         "simulator_version": SIMULATOR_VERSION,
     }
-    index = folder / INDEX_NAME
-    if not index.exists():
-        Cohort(folder, described, (), ()).save_index(complete=False)
-    elif INDEX_FORMAT.read(index).header.get("settings") != described:
-        raise InputError(f"{folder} holds a cohort with other settings or breasts. Choose another folder.")
-
+    _claim(folder, described)
     jobs = _jobs(settings, subjects)
-    missing = [job for job in jobs if not breast_file(folder, job.number).exists()]
-    for number, header, arrays in run_jobs(
-        _simulate_breast, missing, _counting(progress, len(jobs), len(missing)), scheduler
-    ):
+    headers = {job.number: _finished(folder, job.number, described) for job in jobs}
+    missing = [job for job in jobs if headers[job.number] is None]
+
+    def keep(result: _Result) -> None:
+        number, header, arrays = result
         BREAST_FORMAT.write(breast_file(folder, number), header, arrays)
-    headers = [BREAST_FORMAT.read(breast_file(folder, job.number)).header for job in jobs]
-    cohort = Cohort(
-        folder,
-        described,
-        tuple(CaseRecord(**record) for header in headers for record in header["records"]),
-        tuple(Failure(**failure) for header in headers for failure in header["failures"]),
-    )
+        headers[number] = header
+
+    def report(count: int) -> None:
+        done = len(jobs) - len(missing) + count
+        progress(done / len(jobs), f"Simulated {done} of {len(jobs)} breasts")
+
+    run_jobs(_simulate_breast, missing, keep, report, scheduler)
+    cohort = Cohort.of(folder, described, filter(None, headers.values()))
     cohort.save_index(complete=True)
     return cohort
 
 
-def _counting(progress: Progress, total: int, missing: int) -> Callable[[int], None]:
-    done = total - missing
-    return lambda count: progress((done + count) / total, f"Simulated {done + count} of {total} breasts")
+def _claim(folder: Path, described: dict[str, Any]) -> None:
+    """Marks a new folder as this cohort's, and refuses one that is another's."""
+    index = folder / INDEX_NAME
+    if index.is_file():
+        if INDEX_FORMAT.read(index).header.get("settings") != described:
+            raise InputError(
+                f"{folder} holds a cohort with other settings or breasts. Choose another folder."
+            )
+    elif any(breast_file(folder, 0).parent.glob("*.breast")):
+        raise InputError(f"{folder} holds breasts of a cohort whose index is gone. Choose another folder.")
+    else:
+        Cohort(folder, described, (), ()).save_index(complete=False)
+
+
+def _finished(folder: Path, number: int, described: dict[str, Any]) -> dict[str, Any] | None:
+    """The header of a breast's file; None if the breast must be simulated.
+
+    One without any case is tried again, as the cause may have been a killed mesher or a busy machine.
+    """
+    try:
+        header = BREAST_FORMAT.read(breast_file(folder, number)).header
+        cohort = Cohort.of(folder, described, [header])
+        return header if cohort.breast_numbers == [number] and cohort.cases_of(number) else None
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
 def _digest(subjects: Sequence[Subject]) -> str:
@@ -103,27 +135,34 @@ def _jobs(settings: CohortSettings, subjects: Sequence[Subject] | None) -> list[
     if subjects is None:
         count = settings.shapes or _USUAL_SHAPES[settings.design]
         subjects = generated_subjects(settings.design, count, np.random.default_rng([settings.seed, 0]))
-    numbers = list(range(len(subjects)))
-    quotas: Sequence[int | None] = [None] * len(numbers)
-    plans = {
-        n: draws(settings.design, settings.plans, np.random.default_rng([settings.seed, 1, n]))
-        for n in numbers
-    }
-    if settings.limit:
+    subjects = _named_apart(subjects)
+    quotas: dict[int, int | None] = dict.fromkeys(range(len(subjects)))
+
+    def plans(number: int) -> list[Draw]:
+        return draws(settings.design, settings.plans, np.random.default_rng([settings.seed, 1, number]))
+
+    if limit := settings.limit:
         # One breast of each patient comes before any second one, so that a small cohort still has folds.
         patients = [subject.patient for subject in subjects]
-        numbers.sort(key=lambda number: patients[:number].count(patients[number]))
-        per_breast = min(len(plans[0]), 6)
-        numbers = numbers[: min(settings.limit, max(3, -(-settings.limit // per_breast)))]
-        quotas = [len(range(place, settings.limit, len(numbers))) for place in range(len(numbers))]
+        numbers = sorted(quotas, key=lambda number: patients[:number].count(patients[number]))
+        numbers = numbers[: min(limit, max(3, -(-limit // min(len(plans(0)), 6))))]
+        quotas = {number: len(range(place, limit, len(numbers))) for place, number in enumerate(numbers)}
     return [
-        _Job(n, subjects[n], plans[n][:quota], settings.seed)
-        for n, quota in sorted(zip(numbers, quotas, strict=True))
+        _Job(n, subjects[n], plans(n)[: quotas[n]], settings.seed, SIMULATOR_VERSION) for n in sorted(quotas)
     ]
 
 
-def _simulate_breast(job: _Job) -> tuple[int, dict[str, Any], dict[str, np.ndarray]]:
+def _named_apart(subjects: Sequence[Subject]) -> Sequence[Subject]:
+    """Cases are exported and scored by file name, so if any two would share one, all are numbered."""
+    if len({file_safe(subject.name).casefold() for subject in subjects}) == len(subjects):
+        return subjects
+    return [replace(subject, name=f"{number}-{subject.name}") for number, subject in enumerate(subjects, 1)]
+
+
+def _simulate_breast(job: _Job) -> _Result:
     """Runs on a worker, which needs no file: all goes in and out as values."""
+    if job.simulator_version != SIMULATOR_VERSION:
+        raise InputError("A worker of the cluster has another simulator. Install the same breastplan on all.")
     arrays: dict[str, np.ndarray] = {}
     results = list(_results(job, arrays))
     header = {

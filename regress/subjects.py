@@ -1,38 +1,36 @@
 """A researcher's own breasts for a cohort, listed in an index table."""
 
+import hashlib
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from formats.errors import InputError
 from formats.geometry import read_geometry
-from formats.tables import read_table
 from meshing.frames import to_lps_mm
-from meshing.scan import POSES, SIDES
 from regress.design import Subject
-
-_COLUMNS = ("file", "patient", "side", "pose")
+from regress.index_table import POSE_WORDS, SIDE_WORDS, Row, choice, file_in, patient_in, read_index
 
 
 def read_subjects(index: Path) -> list[Subject]:
     """Each row names a closed cloud, from the index's folder. It is LPS mm unless its header differs."""
-    table = read_table(index, lambda name: name.strip().lower() in _COLUMNS)
-    columns = {column.name.strip().lower(): column for column in table.columns}
-    if missing := [name for name in _COLUMNS if name not in columns]:
-        raise InputError(
-            f"{index.name} lacks the column {', '.join(missing)}. It needs {', '.join(_COLUMNS)}."
-        )
-    subjects = []
-    rows = zip(*(columns[name].cells() for name in _COLUMNS), strict=True)
-    for number, (file, patient, side, pose) in zip(table.row_numbers, rows, strict=True):
-        if not (file and patient and side.lower() in SIDES and pose.lower() in POSES):
-            raise InputError(
-                f"Row {number} of {index.name} needs a file, a patient, a side (left or right) "
-                "and a pose (upright, prone or supine)."
-            )
-        cloud = read_geometry(index.parent / file)
+    files: dict[bytes, str] = {}
+
+    def subject(row: Row) -> Subject:
+        side, pose = choice(row, "side", SIDE_WORDS), choice(row, "pose", POSE_WORDS)
+        path = file_in(row, "file", index)
+        cloud = read_geometry(path)
         points_mm = to_lps_mm(cloud.points, cloud.axes or "LPS", cloud.units or "mm")
-        subjects.append(
-            Subject(Path(file).stem, patient.lower(), side.lower(), pose.lower(), points_mm=points_mm)
-        )
-    if not subjects:
-        raise InputError(f"{index.name} lists no breast. Add one row for each cloud.")
-    return subjects
+        digest = hashlib.sha256(points_mm.tobytes()).digest()
+        if digest in files:  # It could be scored by a model that was trained on it.
+            raise InputError(f"Its cloud is the same as {files[digest]}, further up. List each breast once.")
+        files[digest] = row["file"]
+        return Subject(path.stem, patient_in(row), side, pose, points_mm=points_mm)
+
+    subjects = read_index(index, ("file", "patient", "side", "pose"), (), subject)
+    # A folder for each patient often holds files of the same names.
+    counts = Counter(each.name.casefold() for each in subjects)
+    return [
+        replace(each, name=f"{each.patient}-{each.name}") if counts[each.name.casefold()] > 1 else each
+        for each in subjects
+    ]

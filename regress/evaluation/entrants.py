@@ -14,7 +14,7 @@ from formats.progress import Progress
 from meshing.frames import to_lps_mm
 from regress.cohort import Cohort, SimulatedCase
 from regress.evaluation.budget import Budget
-from regress.evaluation.results import HAUSDORFF
+from regress.evaluation.results import EXPLAINED, HAUSDORFF
 from regress.evaluation.rows import Pool, Rows
 from regress.evaluation.scores import Answer, hidden_nodes
 from regress.models import load_model, train
@@ -113,7 +113,12 @@ def own_regressor(name: str, regressor: Any, joint: bool = False) -> Entrant:
 
 def own_surfaces(name: str, folder: Path, cohort: Cohort, paired: bool = False) -> Entrant:
     """A file for each case, named like it, that holds its predicted skin."""
-    files = {path.stem: path for path in sorted(folder.glob("*")) if path.suffix.lower() in GEOMETRY_SUFFIXES}
+    files: dict[str, Path] = {}
+    names = {record.name for record in cohort.records}
+    for path in sorted(folder.glob("*")):
+        wanted = path.suffix.lower() in GEOMETRY_SUFFIXES and path.stem in names
+        if wanted and files.setdefault(path.stem, path) != path:
+            raise InputError(f"{folder} holds both {files[path.stem].name} and {path.name}. Keep one.")
     if missing := [record.name for record in cohort.records if record.name not in files]:
         raise InputError(
             f"{folder} lacks {len(missing)} of the {len(cohort.records)} cases, such as {missing[0]}.vtp. "
@@ -175,7 +180,7 @@ def _tuned(fold: Fold, name: str, objective: str) -> Fit:
     from regress.evaluation.learners import permutation_importance
 
     fitted, chosen = fold.search.fit(name, objective)
-    if name.endswith("forest") and objective == "average":
+    if name in EXPLAINED and objective == "average":
         pool = fold.pool()
         chosen["impurity"] = fitted.importance.tolist()
         chosen["permutation_mm"] = permutation_importance(fitted, pool.of(fold.held_out).skin, pool.skin)

@@ -13,14 +13,21 @@ from typing import Any, Self
 import numpy as np
 
 from formats.archive import ArchiveFormat
+from formats.errors import InputError
 from regress.cohort import Cohort
 from regress.evaluation.folds import interval_over_patients
-from regress.evaluation.scores import DISTANCES, Answer
+from regress.evaluation.scores import DISTANCES, SCORE_SHAPES, Answer
+from regress.paper_features import FEATURE_GROUPS, FEATURE_NAMES
 
 SCORES_FORMAT = ArchiveFormat("study scores", 1)
 POINTS_FORMAT = ArchiveFormat("study points", 1)
 HAUSDORFF = " (Hausdorff)"
 """Ends the label of a model that was tuned for its largest errors."""
+EXPLAINED = ("weighted-forest", "forest")
+"""The models whose folds record the importance of each feature."""
+_SETTING = ("rate", "trees", "features", "leaf", "learning_rate", "rounds")
+_SWEEP_STEP = {"rate", "average", "hausdorff", "fit_cpu_s"}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OSError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -70,19 +77,45 @@ class Result:
             archive = SCORES_FORMAT.read(path)
             try:
                 if archive.header["cohort"] == digest:
-                    results.append(cls(archive.header["label"], archive.arrays, archive.header["details"]))
-            except KeyError as error:
-                raise SCORES_FORMAT.damaged(path) from error
+                    result = cls(archive.header["label"], archive.arrays, archive.header["details"])
+                    result._check(len(cohort.records))
+                    results.append(result)
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
+                raise InputError(f"{path} is damaged. Delete it, and evaluate that model again.") from error
         return results
 
-    def answer(self, folder: Path, case: int) -> Answer:
+    def answer(self, folder: Path, case: int, point_count: int) -> Answer:
         """Reads that case alone, so that a study of any size needs the same memory."""
         path = folder / f"{self.file_stem}.points"
         try:
             with zipfile.ZipFile(path) as archive, archive.open(f"{case}.npy") as member:
-                return Answer.unpacked(np.lib.format.read_array(member, allow_pickle=False))
-        except (OSError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-            raise POINTS_FORMAT.damaged(path) from error
+                return Answer.unpacked(np.lib.format.read_array(member, allow_pickle=False), point_count)
+        except _DAMAGE as error:
+            raise InputError(f"{path} is missing or damaged. Evaluate {self.label} again.") from error
+
+    def _check(self, cases: int) -> None:
+        """Raises unless this holds all that the tables and plots read."""
+        details = self.details
+        for name in {*SCORE_SHAPES, *self.scores}:
+            values = self.scores[name]
+            # A fold with too few patients to calibrate on gives no interval.
+            known = values[~np.isnan(values)] if name.startswith("interval_") else values
+            if values.shape != (cases, *SCORE_SHAPES.get(name, ())) or not _are_numbers(known):
+                raise ValueError(name)
+        numbers = [details["fit_cpu_s"], details["predict_cpu_ms"]]
+        for fold in details["folds"]:
+            numbers += [fold["setting"][key] for key in _SETTING if "setting" in fold]
+            numbers += [step[key] for step in fold.get("sweep", []) for key in {*_SWEEP_STEP, *step}]
+            if self.label in EXPLAINED:
+                numbers += [fold["permutation_mm"][group] for group in FEATURE_GROUPS]
+                numbers += np.reshape(fold["impurity"], 3 * len(FEATURE_NAMES)).tolist()
+        texts = [self.label, details["protocol"], *details["notes"]]
+        if not (details["folds"] and _are_numbers(np.array(numbers)) and all(type(t) is str for t in texts)):
+            raise ValueError("details")
+
+
+def _are_numbers(values: np.ndarray) -> bool:
+    return values.size > 0 and values.dtype.kind in "fi" and bool((np.abs(values) < 1e12).all())
 
 
 def cohort_digest(cohort: Cohort) -> str:

@@ -42,7 +42,8 @@ class Tally:
         answer = predictor(unseen)
         self.predict_cpu_s += time.process_time() - started
         moves = answer.displacement_mm
-        if moves.shape[1:] != (3,) or not np.isfinite(moves).all():
+        whole = moves.shape == (len(unseen.case.site.prepared.breast.skin_nodes), 3)
+        if not (whole and all(np.isfinite(m).all() for m in (moves, answer.hidden_mm) if m is not None)):
             raise InputError(
                 f"{self.entrant.label} gave no finite x, y and z for {unseen.case.record.name}. Check it."
             )
@@ -92,13 +93,15 @@ def run_folds(
 
 def _run_fold(fold: Fold, tallies: list[Tally], progress: Progress, number: int, count: int) -> None:
     predictors: list[Predictor] = []
+    started = time.monotonic()
 
     def fitting(*_: object) -> None:
-        entrant = tallies[len(predictors)].entrant
-        if entrant.learns:
-            progress(
-                0.8 * len(predictors) / len(tallies), f"Fold {number} of {count}: fitting {entrant.label}"
-            )
+        stage = f"Fold {number} of {count}: fitting {tallies[len(predictors)].entrant.label}"
+        # A long search stays at one model for hours, and should not look stuck.
+        minutes = int(time.monotonic() - started) // 60
+        progress(
+            0.8 * len(predictors) / len(tallies), stage + f", {minutes} min into the fold" * (minutes > 0)
+        )
 
     fold = replace(fold, progress=fitting)
     for tally in tallies:

@@ -1,6 +1,7 @@
 """One model's answer for one case, and its distances from the simulator's."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -17,6 +18,15 @@ DISTANCES = {
 }
 WOUND_BINS_MM = np.arange(0, 101, 10)
 """Bin 0 lies inside the cylinder, and the last one beyond 100 mm."""
+SCORE_SHAPES: dict[str, tuple[int, ...]] = {
+    "flipped_triangles": (),
+    **dict.fromkeys(("points_by_wound", "error_sum_by_wound"), (len(WOUND_BINS_MM) + 1,)),
+    **{
+        f"{surface}{name}_{key}_mm": ()
+        for surface, name, key in product(("", "whole_"), DISTANCES, ("mean", "sd", "p95", "max"))
+    },
+}
+"""What ``score_case`` gives for every model."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +45,12 @@ class Answer:
         return np.column_stack([self.displacement_mm, *extras]).astype(np.float32)
 
     @staticmethod
-    def unpacked(packed: np.ndarray) -> "Answer":
-        spread, interval = (None if np.isnan(column[0]) else column for column in packed.T[3:].astype(float))
+    def unpacked(packed: np.ndarray, point_count: int) -> "Answer":
+        """Raises ``ValueError`` for anything but what ``packed`` gives."""
+        if packed.shape != (point_count, 5) or packed.dtype != np.float32:
+            raise ValueError("not this case's answer")
+        np.asarray_chkfinite(packed[:, :3])
+        spread, interval = (c if np.isfinite(c).all() else None for c in packed.T[3:].astype(float))
         return Answer(packed[:, :3].astype(float), spread, interval)
 
 

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 import pyvista as pv
 import trimesh
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from cli.main import main
@@ -69,6 +71,21 @@ def test_alignment_undoes_a_rigid_move(kind):
     found = compare(moved, Geometry(fixed.points) if kind == "cloud on cloud" else fixed, align=True)
     np.testing.assert_allclose(found.a.points, fixed.points, atol=0.05)
     assert found.alignment["turn_degrees"] == pytest.approx(8, abs=0.05)
+
+
+def test_the_same_triangles_with_a_spare_point_do_not_correspond():
+    spare = Geometry(np.vstack([sphere(50).points, [0, 0, 0]]), sphere(50).triangles)
+    assert compare(spare, sphere(50)).summary()["p2p"] is None
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 2)] * 3), min_size=1, max_size=6), st.booleans(), st.booleans())
+def test_degenerate_shapes_give_finite_distances_or_a_refusal(points, paired, with_triangle):
+    a = Geometry(30.0 * np.array(points))
+    b = Geometry(a.points + 1, np.array([[0, 1, 2]]) % len(points) if with_triangle else None)
+    try:
+        assert json.dumps(compare(a, b, paired, align=True).summary(), allow_nan=False)
+    except InputError as refusal:
+        assert "align" in str(refusal)
 
 
 def test_headers_bring_both_files_into_one_frame(tmp_path):

@@ -42,3 +42,15 @@ def test_the_command_names_a_missing_column_or_scan(tmp_path, capsys):
     assert "lacks the column side" in capsys.readouterr().err
     assert main(["study", "pairs", str(index(tmp_path, HEADER, ROW))]) == 2
     assert "a.ply" in capsys.readouterr().err
+
+
+def test_the_command_refuses_early_what_it_could_not_finish_and_keeps_the_index(tmp_path, capsys):
+    path = index(tmp_path, HEADER, ROW)
+    for options, words in (
+        (["--out", str(path)], "files being read"),
+        (["--out", str(tmp_path)], "is a folder"),
+        (["--fit-healing"], "two patients"),
+    ):
+        assert main(["study", "pairs", str(path), *options]) == 2
+        assert words in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [path] and ROW in path.read_text(encoding="utf-8")

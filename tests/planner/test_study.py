@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import pyvista as pv
+from matplotlib.figure import Figure
 from scipy.spatial import KDTree
 from sklearn.dummy import DummyRegressor
 
@@ -18,6 +19,7 @@ from regress.evaluation.budget import Budget
 from regress.evaluation.entrants import USUAL_MODELS, own_regressor, own_surfaces
 from regress.evaluation.scores import Answer, score_case
 from regress.models import save_model, train
+from viewer.study.plots import draw_by_wound
 from viewer.study.report import write_report
 
 TINY = Budget(1500, 1, (0.5, 1), 1, 5, 5, 1)
@@ -118,12 +120,32 @@ def test_a_folder_of_surfaces_is_scored_by_the_same_measures(study, small_cohort
 
     first = tmp_path / f"{folds['case'][0]}.vtp"
     np.savetxt(first.with_suffix(".xyz"), pv.read(first).points)
+    with pytest.raises(InputError, match="holds both"):
+        own_surfaces("mine", tmp_path, small_cohort)
     first.unlink()
     with pytest.raises(InputError, match="do not correspond"):
         evaluate(small_cohort, [own_surfaces("mine", tmp_path, small_cohort)], tmp_path / "out")
     first.with_suffix(".xyz").unlink()
     with pytest.raises(InputError, match="lacks 1 of the 12"):
         own_surfaces("mine", tmp_path, small_cohort)
+
+
+def test_odd_names_stay_text_in_files_tables_plots_and_the_report(small_cohort, tmp_path):
+    names = ["=1+1", "../<b>$x^$</b>", "CON.a&b"]
+    records = tuple(
+        replace(r, breast=n, patient=n) for r, n in zip(small_cohort.records[::4], names, strict=True)
+    )
+    own = own_regressor("_<i>$y^$", DummyRegressor())
+    study = evaluate(replace(small_cohort, records=records), [own], tmp_path / "out", TINY)
+    page = write_report(study).read_text(encoding="utf-8")
+    assert "<i>" not in page and "<b>" not in page and "_&lt;i&gt;" in page
+    assert pd.read_csv(tmp_path / "out" / "cases.csv")["patient"].tolist() == ["'=1+1", *names[1:]]
+    draw_by_wound(figure := Figure(), study, study.models)
+    assert len(figure.axes[0].get_legend().texts) == 2
+    export_cases(study, tmp_path / "cases")
+    files = sorted(path.name for path in (tmp_path / "cases").glob("*.vtp"))
+    assert files == ["=1+1-01.vtp", "CON_a&b-01.vtp", "____b_$x_$__b_-01.vtp"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cases", "out"]
 
 
 def test_evaluations_add_up_and_a_cancelled_one_changes_nothing(small_cohort, tmp_path):
@@ -163,6 +185,10 @@ def test_the_command_scores_a_stored_model_and_warns_of_its_own_training_cases(
     models = json.loads(capsys.readouterr().out)["models"]
     assert list(models) == ["no-change", "mine.model"]
     assert "too low" in models["mine.model"]["notes"][0]
+    assert main([*command, "--paired"]) == 2
+    for out in ("c/cohort.index", "c"):
+        assert main(["study", "train", str(cohort.folder), "--out", str(tmp_path / out)]) == 2
+    assert "%" not in capsys.readouterr().err.rpartition("--paired")[2]
     assert main([*command, "--models", "forrest"]) == 2
     assert main([*command, "--regressor", "sklearn.linear_model:Nothing"]) == 2
     assert "no model 'forrest'" in capsys.readouterr().err

@@ -9,7 +9,6 @@ from formats.errors import Cancelled, InputError
 from regress.cohort import Cohort, breast_file
 from regress.design import Subject, draws, generated_subjects
 from regress.simulation import CohortSettings, simulate_cohort
-from regress.subjects import read_subjects
 
 
 def test_the_papers_design_has_288_cases_on_three_left_and_three_right_breasts():
@@ -41,11 +40,11 @@ def test_a_limited_cohort_is_spread_over_patients_and_opens_again(small_cohort):
         assert np.abs(case.displacement_mm).max() > 3
 
 
-def test_an_interrupted_cohort_resumes_to_the_same_result_on_a_cluster(small_cohort, tmp_path, monkeypatch):
+def test_a_cohort_with_a_lost_and_a_damaged_breast_resumes_on_a_cluster(small_cohort, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     folder = shutil.copytree(small_cohort.folder, tmp_path / "cohort")
-    for number in (0, 2):
-        breast_file(folder, number).unlink()
+    breast_file(folder, 0).unlink()
+    breast_file(folder, 2).write_bytes(b"cut off")
     replace(small_cohort, folder=folder).save_index(complete=False)
     kept = breast_file(folder, 1).stat().st_mtime_ns
     with pytest.raises(InputError, match="unfinished"):
@@ -67,13 +66,16 @@ def test_a_folder_with_another_cohort_is_left_alone(small_cohort):
         simulate_cohort(small_cohort.folder, CohortSettings(limit=12, seed=1))
 
 
-def test_a_breast_that_fails_is_listed_case_by_case(tmp_path):
+def test_a_breast_that_fails_is_listed_case_by_case_and_tried_again(tmp_path):
     flat = Subject(
         "flat", "one", "left", "prone", points_mm=np.random.default_rng(0).normal(size=(500, 3)) * [50, 0, 50]
     )
     cohort = simulate_cohort(tmp_path, CohortSettings("wide", plans=3), [flat])
     assert not cohort.records
     assert [("flat" in failure.reason, failure.breast) for failure in cohort.failures] == [(True, "flat")] * 3
+    fractions = []
+    simulate_cohort(tmp_path, CohortSettings("wide", plans=3), [flat], None, lambda f, _: fractions.append(f))
+    assert fractions[0] == 0
 
 
 def test_a_cohort_can_be_cancelled(tmp_path):
@@ -85,13 +87,19 @@ def test_a_cohort_can_be_cancelled(tmp_path):
     assert not breast_file(tmp_path, 0).exists()
 
 
-def test_an_index_as_a_spreadsheet_saves_it_names_the_same_breasts(tmp_path):
-    (tmp_path / "a.xyz").write_text("1 2 3\n4 5 6\n")
-    (tmp_path / "index.csv").write_text(
-        "Our clinic\n\nSide;FILE;Pose;Patient\nLeft;a.xyz;Prone;P1\n", "utf-8-sig"
-    )
-    (subject,) = read_subjects(tmp_path / "index.csv")
-    assert (subject.name, subject.side, subject.pose, len(subject.points_mm)) == ("a", "left", "prone", 2)
-    (tmp_path / "index.csv").write_text("file,patient,side,pose\na.xyz,P1,,prone\n")
-    with pytest.raises(InputError, match=r"Row 2 .* a side"):
-        read_subjects(tmp_path / "index.csv")
+def test_breasts_whose_index_is_gone_do_not_join_a_new_cohort(small_cohort, tmp_path):
+    shutil.copytree(small_cohort.folder / "breasts", tmp_path / "breasts")
+    with pytest.raises(InputError, match="index is gone"):
+        simulate_cohort(tmp_path, CohortSettings(limit=12, seed=1))
+
+
+def test_breasts_that_would_share_a_file_name_are_numbered(tmp_path):
+    subjects = [Subject(name, name, "left", "prone", points_mm=np.eye(3)) for name in ("a.b", "A/B")]
+    cohort = simulate_cohort(tmp_path, CohortSettings(limit=2), subjects)
+    assert [failure.breast for failure in cohort.failures] == ["1-a.b", "2-A/B"]
+
+
+@pytest.mark.parametrize("settings", [{"design": "Paper"}, {"shapes": 10**6}, {"plans": 0}])
+def test_settings_past_their_limits_are_refused(settings):
+    with pytest.raises(InputError, match=next(iter(settings))):
+        CohortSettings(**settings)

@@ -69,10 +69,11 @@ def draw_by_wound(
         seen = counts > 0
         colour = _OWN_COLOURS.get(model, COLOURS[(number - 1) % len(COLOURS)])
         style = {"color": colour, "linestyle": "--" if number > 7 else "-", "marker": "."}
-        axes.plot(centres[seen], sums[seen] / counts[seen], label=literal(model), **style)
+        axes.plot(centres[seen], sums[seen] / counts[seen], **style)
     axes.set_xticks([-5, 20, 40, 60, 80, 105], ["inside", "20", "40", "60", "80", "over 100"])
     axes.set(xlabel="Distance from the wound (mm)", ylabel=ERROR_LABEL, ylim=(0, None))
-    axes.legend(frameon=False, fontsize=8)
+    # Named outright, because a line's own label is left out if it begins with an underscore.
+    axes.legend(axes.lines, list(map(literal, models)), frameon=False, fontsize=8)
 
 
 def draw_by_group(

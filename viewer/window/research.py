@@ -23,10 +23,11 @@ class Research(QObject):
         from viewer.workbench import Workbench
 
         # Closing the workbench shuts down its views, so a closed one is not used again.
-        if self.workbench is None or not self.workbench.isVisible():
+        if self.workbench is None or not (self.workbench.isVisible() or self._put_away):
             self.close()
             self.workbench = Workbench()
             self.workbench.model_chosen.connect(self.model_chosen)
+        self._put_away = False
         self.workbench.show()
         self.workbench.raise_()
         return self.workbench

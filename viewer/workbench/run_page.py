@@ -96,12 +96,11 @@ class RunPage(Page):
 
     def _simulate(self) -> None:
         design: Any = self.design.key
-        settings = CohortSettings(
-            design, self.seed.value(), self.shapes.value() or None, limit=self.limit.value() or None
-        )
+        seed, shapes, limit = self.seed.value(), self.shapes.value() or None, self.limit.value() or None
         index = self.breasts.path
 
         def job(folder: Path, progress: Progress) -> str:
+            settings = CohortSettings(design, seed, shapes, limit=limit)
             cohort = simulate_cohort(
                 folder, settings, read_subjects(index) if index else None, None, progress
             )

@@ -138,6 +138,8 @@ class StudyPage(Page):
         plots.draw_by_group(figure, self.study, self.model.key, group, self._kept())
 
     def _dot_picked(self, event: Any) -> None:
+        if event.mouseevent.name != "button_press_event":  # matplotlib also picks on a turn of the wheel.
+            return
         dots = event.artist.axes.transData.transform(event.artist.get_offsets()[event.ind])
         nearest = np.linalg.norm(dots - [event.mouseevent.x, event.mouseevent.y], axis=1).argmin()
         self.case_chosen.emit(int(self._kept()[event.ind[nearest]]))

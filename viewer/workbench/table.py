@@ -24,19 +24,20 @@ class _Rows(QAbstractTableModel):
         self.order: list[int] = []
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.order)
+        return 0 if parent.isValid() else len(self.order)
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.words)
+        return 0 if parent.isValid() else len(self.words)
 
     def data(self, index: Index, role: int = _TEXT) -> Any:
-        if role not in (_TEXT, _ALIGNMENT):
+        if role not in (_TEXT, _ALIGNMENT) or not index.isValid():
             return None
         cell = self.table.rows[self.order[index.row()]][index.column()]
         return cell_text(cell) if role == _TEXT else None if isinstance(cell, str) else _RIGHT
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> Any:
-        return self.words[section] if role == _TEXT and orientation == Qt.Orientation.Horizontal else None
+        across = role == _TEXT and orientation == Qt.Orientation.Horizontal
+        return self.words[section] if across and 0 <= section < len(self.words) else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.beginResetModel()

@@ -48,7 +48,7 @@ class Workbench(QMainWindow):
         }
         self._case_number: int | None = None
         self._workers = [page.worker for page in pages.values()]
-        self._cases = Worker(self)
+        self._cases, self._loader = Worker(self), Worker(self)
         self._cases.failed.connect(self._show_failure)
         self._workers.insert(0, self._cases)
 
@@ -96,12 +96,7 @@ class Workbench(QMainWindow):
         self._cases.submit(partial(Inspection.of_outcome, outcome), self._show_case)
 
     def open_study(self, folder: Path | str) -> None:
-        def load(_: object) -> Study:
-            # Compiled code loads on first use, which would otherwise hold up the window at the first case.
-            to_nearest_point(np.eye(3), np.eye(3))
-            return Study.open(folder)
-
-        self.study_page.worker.submit(load, self._show_study)
+        self.study_page.worker.submit(lambda _: Study.open(folder), self._show_study)
 
     def open_compare(self) -> None:
         self.tabs.setCurrentWidget(self.compare_page)
@@ -115,10 +110,11 @@ class Workbench(QMainWindow):
             return
         self.hide()
         self._cancel()
-        for worker in self._workers[:-1]:
+        for worker in (self._cases, self._loader, self.study_page.worker, self.case_page.worker):
             worker.close()
-        # A cohort stops only when a breast is finished, which is too long to hold the other windows still.
-        self.run_page.worker.setParent(QApplication.instance())
+        # A forest or a large file cannot be left midway, and the other windows should not wait for it.
+        for worker in (self.run_page.worker, self.compare_page.worker):
+            worker.setParent(QApplication.instance())
         for page in (self.case_page, self.compare_page):
             page.views.shut_down()
 
@@ -134,6 +130,8 @@ class Workbench(QMainWindow):
         self.study_page.show_study(study)
         self.run_page.folder.line.setText(str(study.cohort.folder))
         self._turn_to(self.study_page)
+        # Compiled code loads on first use, which would otherwise hold up the window at the first case.
+        self._loader.submit(lambda _: to_nearest_point(np.eye(3), np.eye(3)), lambda _: None)
 
     def _open_case(self, number: int, model: str | None = None) -> None:
         if study := self.study_page.study:

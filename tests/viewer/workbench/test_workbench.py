@@ -1,13 +1,17 @@
+import gc
 import os
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import pyvista as pv
+from matplotlib.backend_bases import MouseEvent
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from formats.surfaces import write_surface
 from planner import Case, Plan, predict
@@ -170,6 +174,8 @@ def test_every_plot_and_table_saves_and_a_dot_opens_its_case(user, study):
     user.wait()
     axes = listing.plot.figure.axes[0]
     x, y = axes.transData.transform(axes.collections[0].get_offsets()[7])
+    listing.plot.callbacks.process("scroll_event", MouseEvent("scroll_event", listing.plot, x, y, step=1))
+    assert not user.window.busy
     user.click(listing.plot, QPoint(round(x), round(listing.plot.height() - y)))
     assert user.window.tabs.currentWidget().title.text().startswith(study.cohort.records[7].name)
 
@@ -280,6 +286,34 @@ def test_a_cohort_is_simulated_and_a_model_trained_cancelled_and_made_active(use
         user.click(page.use)
     assert chosen.args == [path]
     assert load_model(path).card["cases"] == 1
+
+
+def test_closing_in_mid_run_asks_and_leaves_no_worker(user, tmp_path):
+    def workers():
+        found = psutil.process_iter(["ppid", "cmdline"])
+        return [p for p in found if p.info["ppid"] == os.getpid() and "LokyProcess" in str(p.info["cmdline"])]
+
+    page, answers = user.window.run_page, [QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No]
+    user.monkeypatch.setattr(QMessageBox, "question", lambda *_: answers.pop())
+    user.bot.keyClicks(page.folder.line, str(tmp_path / "cohort"))
+    user.bot.mouseClick(page.simulate, LEFT)
+    user.bot.waitUntil(lambda: bool(workers()), timeout=60_000)
+    assert not user.window.close()
+    assert user.window.close()
+    user.bot.waitUntil(lambda: not workers(), timeout=60_000)
+    assert [path.name for path in (tmp_path / "cohort").iterdir()] == ["cohort.index"]
+
+
+def test_a_case_that_was_left_is_freed(user, study):
+    page = user.open_worst_case(study)
+    first = weakref.ref(page.case)
+    user.click(page.steps[1])
+    gc.collect()
+    assert first() is None
+
+
+def test_a_table_keeps_the_contract_of_a_qt_model(user, study, qtmodeltester):
+    qtmodeltester.check(user.open_study(study).cases.model())
 
 
 def test_a_folder_without_a_cohort_is_refused_in_words(user, tmp_path):
