@@ -153,7 +153,8 @@ def _mesh(arguments: argparse.Namespace) -> Reply:
 
 
 def _body(arguments: argparse.Namespace) -> Reply:
-    from formats.measurements import in_words, read_measurements, unit_of
+    from formats.measurement_ranges import in_words, unit_of
+    from formats.measurements import read_measurements
     from meshing.body import Measurements, body_of_volume, fit_body
     from planner.generic import save_body
 

@@ -13,9 +13,12 @@ import numpy as np
 
 from formats.atomic import atomic_file
 from formats.errors import InputError
+from formats.reading import unpacks_in_steps
 
 MAX_UNPACKED_BYTES = 2_000_000_000
 _HEADER = "header.json"
+_MOST_HEADER_BYTES = 50_000_000
+_MOST_GROWTH = 100  # Real arrays pack to a tenth at best, and zeros to a thousandth.
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,9 @@ class ArchiveFormat:
         """Load a file of this kind, refusing a damaged, foreign, oversized or newer one."""
         try:
             with zipfile.ZipFile(path) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise InputError(f"{path.name} unpacks to over 2 GB, which no {self.kind} does.")
-                envelope = json.loads(archive.read(_HEADER))
+                self._check_size(path, archive)
+                with archive.open(_HEADER) as header:
+                    envelope = json.loads(header.read(_MOST_HEADER_BYTES))
                 self._check(path, envelope)
                 members = [entry for entry in archive.infolist() if entry.filename.endswith(".npy")]
                 arrays = {entry.filename[:-4]: _read_array(archive, entry) for entry in members}
@@ -61,6 +64,17 @@ class ArchiveFormat:
 
     def damaged(self, path: Path) -> InputError:
         return InputError(f"{path.name} is damaged or is not a breastplan {self.kind}. Use another copy.")
+
+    def _check_size(self, path: Path, archive: zipfile.ZipFile) -> None:
+        unpacked = sum(entry.file_size for entry in archive.infolist())
+        most = min(MAX_UNPACKED_BYTES, _MOST_HEADER_BYTES + _MOST_GROWTH * path.stat().st_size)
+        if unpacked > most:
+            raise InputError(
+                f"{path.name} unpacks to over {most / 1e6:,.0f} MB, which no {self.kind} of its size does. "
+                "Use another copy."
+            )
+        if not all(map(unpacks_in_steps, archive.infolist())):
+            raise self.damaged(path)
 
     def _check(self, path: Path, envelope: dict[str, Any]) -> None:
         if envelope["kind"] != self.kind:

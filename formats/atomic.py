@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from formats.errors import InputError
@@ -13,9 +13,8 @@ from formats.errors import InputError
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path with the same name, and move it onto ``path`` on success."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file to write.")
     with atomic_folder(path.parent) as scratch:
+        _check_is_no_folder(path)
         yield scratch / path.name
 
 
@@ -26,23 +25,49 @@ def atomic_folder(folder: Path, replaces: tuple[str, ...] = ()) -> Iterator[Path
     Files named in ``replaces`` belong to an earlier result and go even if nothing takes their place.
     Other files in ``folder`` stay.
     """
-    nearest = next(parent for parent in (folder, *folder.absolute().parents) if parent.exists())
-    scratch = nearest / f".breastplan-{uuid.uuid4().hex[:12]}"
     try:
-        scratch.mkdir()
-        yield scratch
-        written = sorted(scratch.iterdir())
-        for file in written:
-            with file.open("rb+") as handle:
-                os.fsync(handle.fileno())
-        folder.mkdir(parents=True, exist_ok=True)
-        for file in written:
-            file.replace(folder / file.name)
-        for name in set(replaces) - {file.name for file in written}:
-            (folder / name).unlink(missing_ok=True)
+        nearest = next((parent for parent in (folder, *folder.absolute().parents) if parent.exists()), folder)
+        scratch = nearest / f".breastplan-{uuid.uuid4().hex[:12]}"
+        try:
+            scratch.mkdir()
+            yield scratch
+            _move_in(scratch, folder, replaces)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
         raise InputError(
-            f"Could not write to {folder}: {error.strerror or error}. Free some space or write elsewhere."
+            f"Could not write to {folder}: {error.strerror or error}. Free some space, close any of its "
+            "files that are open, or write elsewhere."
         ) from error
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _move_in(scratch: Path, folder: Path, replaces: tuple[str, ...]) -> None:
+    written = sorted(file.name for file in scratch.iterdir())
+    for name in written:
+        _check_is_no_folder(folder / name)
+        with (scratch / name).open("rb+") as handle:
+            os.fsync(handle.fileno())
+    folder.mkdir(parents=True, exist_ok=True)
+    earlier = sorted(name for name in {*written, *replaces} if (folder / name).is_file())
+    if len({*written, *earlier}) == 1 and written:
+        (scratch / written[0]).replace(folder / written[0])
+        return
+    # Windows will not replace a PDF that is open. So the old files step aside first, and can all return.
+    aside = scratch / ".earlier"
+    aside.mkdir()
+    with ExitStack() as undo:
+        for source, target, names in ((folder, aside, earlier), (scratch, folder, written)):
+            for name in names:
+                undo.callback(_move_back, target / name, source / name)
+                (source / name).replace(target / name)
+        undo.pop_all()
+
+
+def _move_back(moved: Path, home: Path) -> None:
+    if not home.exists():
+        moved.replace(home)
+
+
+def _check_is_no_folder(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")

@@ -4,23 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Real
 from pathlib import Path
 
 from formats.errors import InputError
+from formats.measurement_ranges import RANGES, check_measurement, in_words, range_of, unit_of
 from formats.text import read_text
 
 MAX_FILE_BYTES = 100_000
-RANGES = {
-    "notch_to_nipple_mm": (120.0, 450.0),
-    "nipple_to_fold_mm": (25.0, 240.0),
-    "base_width_mm": (70.0, 260.0),
-    "volume_ml": (150.0, 2000.0),
-    "nipple_to_nipple_mm": (110.0, 400.0),
-    "chest_girth_mm": (600.0, 1400.0),
-}
-
-
 _FACTORS = {"mm": {"mm": 1.0, "cm": 10.0, "in": 25.4, "m": 1000.0}, "mL": {"ml": 1.0, "l": 1000.0}}
 _SPELLINGS = {
     "mm": "mm|millimet(?:er|re)s?",
@@ -104,31 +94,6 @@ def read_measurements(path: Path) -> dict[str, float]:
     return values
 
 
-def in_words(name: str) -> str:
-    """``left_base_width_mm`` as "left base width"."""
-    return name[:-3].replace("_", " ")
-
-
-def unit_of(name: str) -> str:
-    return "mL" if name.endswith("_ml") else "mm"
-
-
-def range_of(name: str) -> tuple[float, float]:
-    return RANGES[name.removeprefix("left_").removeprefix("right_")]
-
-
-def check_measurement(name: str, value: object) -> None:
-    low, high = range_of(name)
-    unit = unit_of(name)
-    if not isinstance(value, Real):
-        raise InputError(f"The {in_words(name)} is {value!r}. Give a number, in {unit}.")
-    if not low <= float(value) <= high:
-        raise InputError(
-            f"A {in_words(name)} of {value:g} {unit} is outside the {low:g} to {high:g} {unit} that the "
-            "generic body covers. Check the value and its unit."
-        )
-
-
 def _json_lines(path: Path, text: str) -> list[str]:
     """JSON as the lines that one would type. Objects stay lists of pairs, which keeps a repeated key."""
 
@@ -160,7 +125,7 @@ def _entries(lines: list[str]) -> Iterator[_Entry]:
     """A line without a measurement may be a heading, which gives later lines their sides or their unit."""
     heading_sides: list[str] = []
     heading_unit = None
-    for line in lines:
+    for line in filter(str.strip, lines):
         tokens = _tokens(line, comma_separates=len(heading_sides) == 2)
         numbers = [token for token in tokens if not token.isalpha()]
         sides = [_SIDE_WORDS[token] for token in tokens if token in _SIDE_WORDS]

@@ -1,6 +1,7 @@
 """Text files in, CSV files out."""
 
 import csv
+import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -30,10 +31,13 @@ def read_text(path: Path) -> str:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a table whose text a spreadsheet cannot take for a formula."""
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_as_text, header))
-        writer.writerows(map(_as_text, row) for row in rows)
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(map(_as_text, header))
+    writer.writerows(map(_as_text, row) for row in rows)
+    # Without a byte-order mark, Excel garbles all but ASCII.
+    text = table.getvalue()
+    path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace"))
 
 
 def _as_text(cell: object) -> object:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from formats.errors import InputError
 from formats.progress import Progress, silent
@@ -61,7 +61,7 @@ def align_rigidly(
         rows = np.hstack([np.cross(moved - centre, normal), normal])
         gaps = np.sum((nearest.points_mm[over] - moved) * normal, axis=1)
         twist = np.linalg.lstsq(rows * weights[:, None], gaps * weights, rcond=1e-6)[0]
-        turn = Rotation.from_rotvec(twist[:3]).as_matrix()
+        turn = scipy.spatial.transform.Rotation.from_rotvec(twist[:3]).as_matrix()
         found = Alignment(
             turn @ found.rotation,
             turn @ (found.translation_mm - centre) + centre + twist[3:],

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from meshing.scan import POSES, SIDES, Pose, Side, Surface
 from meshing.solid import Region
@@ -102,7 +102,7 @@ class Breast:
         return submesh(self.nodes_mm, self.faces_of(Region.SKIN))[1]
 
     @cached_property
-    def skin_averaging(self) -> sparse.csr_array:
+    def skin_averaging(self) -> "scipy.sparse.csr_array":
         """The matrix that smooths values at the skin's points."""
         return averaging(self.skin.triangles, len(self.skin_nodes))
 

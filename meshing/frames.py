@@ -11,9 +11,9 @@ import numpy as np
 
 from formats.errors import InputError
 from formats.landmarks import Landmarks
+from meshing.checks import LARGEST_BODY_MM, SMALLEST_MM, extents, thinned
 
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
-PLAUSIBLE_SIZE_MM = (70.0, 2200.0)  # the longest side of a small breast, and of a tall body
 _DIRECTIONS = {
     "L": (1, 0, 0),
     "R": (-1, 0, 0),
@@ -62,25 +62,25 @@ def propose_units(points: np.ndarray) -> list[str]:
 
     Centimetres and inches differ too little for size to tell them apart, so both are usually offered.
     """
-    sample = points[:: max(1, len(points) // 50_000)]
-    low, high = np.percentile(sample, [0.5, 99.5], axis=0)  # strays do not count
-    size = float((high - low).max())
-    smallest, largest = PLAUSIBLE_SIZE_MM
-    plausible = [unit for unit, scale in MM_PER_UNIT.items() if smallest <= size * scale <= largest]
+    sides = extents(points)
+    size = float(sides.max())
+    plausible = [unit for unit, mm in MM_PER_UNIT.items() if SMALLEST_MM <= size * mm <= LARGEST_BODY_MM]
     # Nothing over 90 cm long is as stout as a breast, so a breast in mm is not taken for a body in cm.
-    is_stout = np.median(high - low) > 0.62 * size or (high - low).min() > 0.28 * size
+    is_stout = np.median(sides) > 0.62 * size or sides.min() > 0.28 * size
     return [unit for unit in plausible if not (is_stout and size * MM_PER_UNIT[unit] > 900)] or plausible
 
 
-def landmarks_in_file_frame(landmarks: Landmarks, header_axes: str | None) -> dict[str, np.ndarray]:
-    """The landmarks in the coordinates of a scan whose header states ``header_axes``, or none.
+def landmarks_in_file_frame(
+    landmarks: Landmarks, header_axes: str | None, units: str | None = None
+) -> dict[str, np.ndarray]:
+    """The landmarks in the coordinates of a scan whose header states ``header_axes``, or none, in ``units``.
 
     3D Slicer takes a model that states no axes for LPS, however the patient lies in it. So the axes of its
     point lists say how to match the scan's numbers, and nothing about her anatomy.
     """
-    if landmarks.axes is None:
-        return dict(landmarks.points)
-    turn = axes_matrix(landmarks.axes) @ axes_matrix(header_axes or "LPS").T
+    turn = axes_matrix(landmarks.axes) @ axes_matrix(header_axes or "LPS").T if landmarks.axes else np.eye(3)
+    if landmarks.units and units in MM_PER_UNIT:
+        turn *= MM_PER_UNIT[landmarks.units] / MM_PER_UNIT[units]
     return {name: point @ turn for name, point in landmarks.points.items()}
 
 
@@ -124,7 +124,7 @@ def check_landmark_sides(landmarks_mm: Mapping[str, np.ndarray]) -> None:
 
 
 def _check_body_is_behind(points: np.ndarray, middle: np.ndarray, back: np.ndarray, reach: float) -> None:
-    offsets = points[:: max(1, len(points) // 50_000)] - middle
+    offsets = thinned(points) - middle
     near = offsets[np.linalg.norm(offsets, axis=1) < reach]
     if len(near) == 0:
         raise InputError("The landmarks do not lie on the scan. Save them in the scan's frame and units.")

@@ -1,86 +1,40 @@
-"""Runs a function in a child process, so that a crash or a hang in a library stays there."""
+"""Meshing runs in a child process, because Open3D and TetGen can crash or hang."""
 
-import os
-import pickle
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
-from typing import Any, TypeVar
+from contextlib import nullcontext
+from typing import Any
 
+from formats.child import Child, ChildStopped, Result
 from formats.errors import InputError
 from formats.progress import Progress, silent
 
 TIME_LIMIT_S = 120
-_POLL_S = 0.1
-Result = TypeVar("Result")
 
 
-def run_isolated(function: Callable[..., Result], *arguments: Any, progress: Progress = silent) -> Result:
-    """Call a module-level ``function``. Data travels through pipes and never touches the disk."""
-    request = pickle.dumps((function, arguments))
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
-    # tetgen leaves files in the working folder when it fails.
-    with (
-        tempfile.TemporaryDirectory(prefix="breastplan-") as folder,
-        tempfile.TemporaryFile() as log,
-        subprocess.Popen(
-            [sys.executable, "-m", __name__],
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log,
-        ) as child,
-    ):
-        try:
-            reply = _exchange(child, request, progress)
-        finally:
-            child.kill()
-        if child.returncode:
-            log.seek(0)
-            last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise InputError(
-                f"The mesher stopped on this shape ({last_words or f'exit status {child.returncode}'}). "
-                "Check that the file shows one whole breast, and open it again."
-            )
-    result = pickle.loads(reply)
-    if isinstance(result, InputError):
-        raise result
-    return result
+def meshing_child() -> Child:
+    """For any number of calls. Start it before reading a source, as its libraries take a second to load."""
+    return Child(
+        "meshing.mesher", "scipy.ndimage", "scipy.spatial", "scipy.sparse.csgraph", "pyacvd", "tetgen"
+    )
 
 
-def _exchange(child: subprocess.Popen[bytes], request: bytes, progress: Progress) -> bytes:
-    # A thread does the waiting: `communicate` cannot resume sending its input after a timeout.
-    pool = ThreadPoolExecutor(1)
-    exchange = pool.submit(child.communicate, request)
-    pool.shutdown(wait=False)
+def run_isolated(
+    function: Callable[..., Result], *arguments: Any, progress: Progress = silent, child: Child | None = None
+) -> Result:
+    """Call a module-level ``function`` in that child, or in one of its own."""
+
+    def waiting(seconds: float) -> None:
+        progress(1 - 0.6**seconds, "Meshing the breast")
+
     try:
-        for poll in range(round(TIME_LIMIT_S / _POLL_S)):
-            if wait([exchange], _POLL_S).done:
-                return exchange.result()[0]
-            progress(1 - 0.95**poll, "Meshing the breast")
-        raise InputError(f"Meshing took over {TIME_LIMIT_S} s. Check that the file shows one whole breast.")
-    finally:
-        child.kill()
-        wait([exchange])
-
-
-def _serve() -> None:
-    # The libraries print to standard output, so the reply gets a descriptor of its own.
-    reply = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    function, arguments = pickle.load(sys.stdin.buffer)
-    try:
-        result = function(*arguments)
-    except InputError as refusal:
-        result = refusal
-    pickle.dump(result, reply)
-    reply.flush()
-    os._exit(0)  # Unloading VTK and Open3D would take a further third of a second.
-
-
-if __name__ == "__main__":
-    _serve()
+        with nullcontext(child) if child else Child() as serving:
+            return serving.call(function, *arguments, limit_s=TIME_LIMIT_S, waiting=waiting)
+    except TimeoutError as error:
+        raise InputError(
+            f"Meshing took over {TIME_LIMIT_S} s. Check that the file shows one whole breast."
+        ) from error
+    except ChildStopped as error:
+        raise InputError(
+            f"The mesher stopped on this shape ({error}). "
+            "Check that the file shows one whole breast, and open it again."
+        ) from error

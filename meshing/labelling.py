@@ -1,7 +1,7 @@
 """Which faces of a closed breast are skin, chest wall and cut, and where its nipple is."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from formats.errors import InputError
 from meshing.scan import Pose, Surface
@@ -32,11 +32,11 @@ def regions_from_shape(surface: Surface) -> np.ndarray:
 def _cut_band(surface: Surface, centres: np.ndarray, normals: np.ndarray, wall: np.ndarray) -> np.ndarray:
     """The steep faces on the wall's edge, unless they are the mound's own flank."""
     edge = surface.points_mm[np.intersect1d(surface.triangles[wall], surface.triangles[~wall])]
-    inset, nearest = KDTree(edge[:, ::2]).query(centres[:, ::2])
+    inset, nearest = scipy.spatial.KDTree(edge[:, ::2]).query(centres[:, ::2])
     height = edge[nearest, 1] - centres[:, 1]
     steep = ~wall & (inset < 10) & (normals[:, 1] > -0.45)
     shoulders = centres[(normals[:, 1] < -0.6) & (height < _THICKEST_CUT_MM)]
-    under_shoulder = KDTree(shoulders[:, ::2]).query(edge[:, ::2])[0] < _SHOULDER_REACH_MM
+    under_shoulder = scipy.spatial.KDTree(shoulders[:, ::2]).query(edge[:, ::2])[0] < _SHOULDER_REACH_MM
     if under_shoulder.mean() < 0.4:
         return np.zeros(len(centres), bool)
     # Where the flank runs straight into the band, the band is as high as it is elsewhere.

@@ -1,13 +1,17 @@
 """From a closed cloud or a filled region to a checked, labelled ``Breast``."""
 
+import sys
 from dataclasses import replace
+from types import ModuleType
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
+from formats.child import Child
 from formats.errors import InputError
 from formats.progress import Progress, silent
 from meshing.breast import Breast, as_left
+from meshing.checks import LARGEST_BREAST_MM, check_cloud, check_size
 from meshing.isolated import run_isolated
 from meshing.labelling import propose_nipple, regions_from_shape, tidied
 from meshing.pivoting import candidate_solids
@@ -18,8 +22,6 @@ from meshing.triangles import boundary_faces, enclosed_volume, tetrahedron_volum
 
 ELEMENTS_ACROSS = 13.0
 """Surface edges per cube root of the volume: 7.7 mm for a litre."""
-FEWEST_POINTS = 200
-_WIDTH_RANGE_MM = (50.0, 500.0)
 _NIPPLE_TOLERANCE_MM = 15.0
 
 
@@ -29,12 +31,16 @@ def mesh_cloud(
     pose: Pose,
     nipple_mm: np.ndarray | None = None,
     progress: Progress = silent,
+    child: Child | None = None,
 ) -> Breast:
     """Mesh a closed cloud, (points, 3) in LPS millimetres, of one breast with its chest wall."""
     check_cloud(points_mm)
+    check_size(points_mm, LARGEST_BREAST_MM)
     # Centred and mirrored to the left, so that neither position nor side can change the mesh.
     centre = points_mm.mean(axis=0)
-    left = run_isolated(_mesh_cloud, (points_mm - centre) * as_left(side), pose, progress=progress)
+    left = run_isolated(
+        _mesh_cloud, (points_mm - centre) * as_left(side), pose, progress=progress, child=child
+    )
     return with_nipple(_placed(left, side, centre), nipple_mm)
 
 
@@ -45,10 +51,11 @@ def mesh_solid(
     nipple_mm: np.ndarray | None = None,
     elements_across: float = ELEMENTS_ACROSS,
     progress: Progress = silent,
+    child: Child | None = None,
 ) -> Breast:
     """Mesh a breast that was cut from a torso scan, an MRI or a generic body."""
     solid = solid if side == "left" else solid.mirrored()
-    left = run_isolated(_mesh_solid, solid, pose, elements_across, progress=progress)
+    left = run_isolated(_mesh_solid, solid, pose, elements_across, progress=progress, child=child)
     return with_nipple(_placed(left, side, np.zeros(3)), nipple_mm)
 
 
@@ -67,24 +74,9 @@ def with_nipple(breast: Breast, nipple_mm: np.ndarray | None) -> Breast:
     return replace(breast, nipple_mm=on_skin)
 
 
-def check_cloud(points_mm: np.ndarray) -> None:
-    """Refuse what cannot be a breast, by its cause."""
-    if len(points_mm) < FEWEST_POINTS:
-        raise InputError(
-            f"The cloud has too few points: {len(points_mm)}, and {FEWEST_POINTS} are needed. "
-            "Export the whole scan."
-        )
-    if not np.isfinite(points_mm).all():
-        raise InputError("The cloud has coordinates that are not finite (NaN or infinity). Export it again.")
-    spread = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points_mm[:: len(points_mm) // 50_000 + 1].T))))
-    if spread[0] <= 0.02 * spread[2]:
-        raise InputError("The cloud is flat and encloses no volume. Export all slices of the scan, in 3D.")
-
-
 def _mesh_cloud(points_mm: np.ndarray, pose: Pose) -> Breast:
-    width = np.subtract(*np.percentile(points_mm, [99, 1], axis=0)).max()
-    if not _WIDTH_RANGE_MM[0] <= width <= _WIDTH_RANGE_MM[1]:
-        raise InputError(f"With these units the breast would be {width:.3g} mm across. Check the units.")
+    # Open3D would spend 0.3 s on loading a web viewer, which this child process has no use for.
+    sys.modules.setdefault("open3d.visualization", ModuleType("unused"))
     for solid in candidate_solids(points_mm):
         if breast := _first_sound_mesh(solid, pose, ELEMENTS_ACROSS):
             return breast
@@ -119,7 +111,9 @@ def _agrees(surface: Surface, cloud_mm: np.ndarray, elements_across: float) -> b
     _, distance, height = offsets_from(surface, cloud_mm)
     off_surface = np.mean((distance > 1.5 * edge) | (np.abs(height) > 0.5 * edge))
     spacing = edge * np.sqrt(1200 / len(cloud_mm))
-    unsupported = np.mean(KDTree(cloud_mm).query(surface.points_mm)[0] > 1.5 * max(edge, spacing))
+    unsupported = np.mean(
+        scipy.spatial.KDTree(cloud_mm).query(surface.points_mm)[0] > 1.5 * max(edge, spacing)
+    )
     return bool(off_surface < 0.02 and unsupported < 0.02)
 
 
@@ -136,6 +130,8 @@ def _tetrahedra(surface: Surface) -> tuple[np.ndarray, np.ndarray] | None:
             optmaxdihedral=145.0,
             fixedvolume=True,
             maxvolume=0.6 * mean_edge_mm(surface) ** 3,
+            # Or a failure leaves her shape in the working folder, as _skipped.node and _skipped.face.
+            nofacewritten=True,
         )
     except RuntimeError:  # The surface crosses itself.
         return None
@@ -150,7 +146,9 @@ def _regions(boundary: Surface, solid: Solid) -> np.ndarray:
         regions = regions_from_shape(boundary)
     else:
         centres = boundary.points_mm[boundary.triangles].mean(axis=1)
-        regions = tidied(boundary.triangles, solid.regions[KDTree(solid.boundary_mm).query(centres)[1]])
+        regions = tidied(
+            boundary.triangles, solid.regions[scipy.spatial.KDTree(solid.boundary_mm).query(centres)[1]]
+        )
     if not {Region.SKIN, Region.CHEST_WALL} <= set(regions):
         raise InputError(
             "The shape has no skin in front or no chest wall behind. Check its axes and outline."

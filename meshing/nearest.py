@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numba
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from meshing.scan import Surface
 
@@ -32,7 +32,9 @@ class Nearest:
 def attach_to_tetrahedra(nodes_mm: np.ndarray, tetrahedra: np.ndarray, points_mm: np.ndarray) -> Attachment:
     """Tie each point to its element. A point outside the mesh gets a negative weight."""
     corners = nodes_mm[tetrahedra]
-    _, near = KDTree(corners.mean(axis=1), balanced_tree=False).query(points_mm, min(48, len(corners)))
+    _, near = scipy.spatial.KDTree(corners.mean(axis=1), balanced_tree=False).query(
+        points_mm, min(48, len(corners))
+    )
     near = near.reshape(len(points_mm), -1)
     edges = (corners[near][:, :, 1:] - corners[near][:, :, :1]).transpose(0, 1, 3, 2)
     local = np.linalg.solve(edges, (points_mm[:, None] - corners[near][:, :, 0])[..., None])[..., 0]

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+import scipy
 
 from meshing.scan import Surface
 from meshing.solid import Solid, voxels_inside
@@ -33,7 +31,7 @@ def without_strays(points_mm: np.ndarray) -> np.ndarray:
     """The cloud without points and specks that lie apart from its main body."""
     cell_mm = np.linalg.norm(np.subtract(*np.percentile(points_mm, [98, 2], axis=0))) / 25
     cells, cell_of = np.unique(np.floor(points_mm / cell_mm), axis=0, return_inverse=True)
-    touching = KDTree(cells).query_pairs(1.8, output_type="ndarray")
+    touching = scipy.spatial.KDTree(cells).query_pairs(1.8, output_type="ndarray")
     group = _groups(touching, len(cells))[cell_of.ravel()]
     return points_mm[group == np.bincount(group).argmax()]
 
@@ -60,7 +58,7 @@ def pivot(samples_mm: np.ndarray, propagate: bool) -> Surface:
     import open3d as o3d
 
     samples = samples_mm[np.argsort(samples_mm @ [0.8017, 0.5345, 0.2673])]
-    tree = KDTree(samples)
+    tree = scipy.spatial.KDTree(samples)
     distances, neighbours = tree.query(samples, min(10, len(samples)))
     spacing = float(distances[:, 1].mean())
     patches = samples[neighbours] - samples[neighbours].mean(axis=1, keepdims=True)
@@ -90,8 +88,8 @@ def _ripple(points_mm: np.ndarray) -> np.ndarray:
 
 
 def _groups(links: np.ndarray, count: int) -> np.ndarray:
-    graph = sparse.coo_array((np.ones(len(links)), tuple(links.T)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    graph = scipy.sparse.coo_array((np.ones(len(links)), tuple(links.T)), shape=(count, count))
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
 
 
 def _capped(surface: Surface) -> Surface:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import KDTree
+import scipy
 
 from meshing.scan import Surface
 from meshing.solid import Solid
@@ -51,7 +50,7 @@ def candidate_surfaces(solid: Solid, elements_across: float) -> Iterator[Surface
 def offsets_from(surface: Surface, points_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each point: the triangle with the nearest centre, the distance to that, and the height above it."""
     centres = surface.points_mm[surface.triangles].mean(axis=1)
-    distance, nearest = KDTree(centres).query(points_mm)
+    distance, nearest = scipy.spatial.KDTree(centres).query(points_mm)
     normals = unit(area_vectors(surface.points_mm, surface.triangles))
     return nearest, distance, np.einsum("ij,ij->i", points_mm - centres[nearest], normals[nearest])
 
@@ -63,11 +62,11 @@ def mean_edge_mm(surface: Surface) -> float:
 
 def _smooth_field(solid: Solid) -> np.ndarray:
     """One piece without cavities, blurred, with three empty voxels all round."""
-    inside = ndimage.gaussian_filter(np.pad(solid.inside, 3).astype(np.float32), 0.8) > 0.5
-    pieces, count = ndimage.label(inside)
+    inside = scipy.ndimage.gaussian_filter(np.pad(solid.inside, 3).astype(np.float32), 0.8) > 0.5
+    pieces, count = scipy.ndimage.label(inside)
     if count > 1:
         inside = pieces == np.bincount(pieces[inside]).argmax()
-    return ndimage.gaussian_filter(ndimage.binary_fill_holes(inside).astype(np.float32), 0.8)
+    return scipy.ndimage.gaussian_filter(scipy.ndimage.binary_fill_holes(inside).astype(np.float32), 0.8)
 
 
 def _fitted(surface: Surface, boundary_mm: np.ndarray) -> Surface:

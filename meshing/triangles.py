@@ -1,8 +1,7 @@
 """Small facts about triangle and tetrahedron meshes."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from meshing.scan import Surface
 
@@ -19,22 +18,24 @@ def area_vectors(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     return np.cross(b - a, c - a) / 2
 
 
-def incidence(cells: np.ndarray, point_count: int) -> sparse.csr_array:
+def incidence(cells: np.ndarray, point_count: int) -> "scipy.sparse.csr_array":
     """The (points, cells) matrix with a one where a point is a corner of a cell."""
     columns = np.repeat(np.arange(len(cells)), cells.shape[1])
-    return sparse.csr_array((np.ones(cells.size), (cells.ravel(), columns)), shape=(point_count, len(cells)))
+    return scipy.sparse.csr_array(
+        (np.ones(cells.size), (cells.ravel(), columns)), shape=(point_count, len(cells))
+    )
 
 
-def adjacency(cells: np.ndarray, point_count: int) -> sparse.csr_array:
+def adjacency(cells: np.ndarray, point_count: int) -> "scipy.sparse.csr_array":
     """The (points, points) matrix with a one where two points share a cell, the diagonal included."""
     corners = incidence(cells, point_count)
     return (corners @ corners.T).sign().tocsr()
 
 
-def averaging(cells: np.ndarray, point_count: int) -> sparse.csr_array:
+def averaging(cells: np.ndarray, point_count: int) -> "scipy.sparse.csr_array":
     """The matrix that replaces a value at each point by its mean over the point and its neighbours."""
     neighbours = adjacency(cells, point_count)
-    return sparse.diags_array(1 / np.maximum(neighbours.sum(axis=1), 1)) @ neighbours
+    return scipy.sparse.diags_array(1 / np.maximum(neighbours.sum(axis=1), 1)) @ neighbours
 
 
 def point_normals(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
@@ -62,7 +63,7 @@ def largest_patch(triangles: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     patch = np.zeros(len(triangles), bool)
     if chosen.any():
         corners = incidence(triangles[chosen], triangles.max() + 1)
-        _, group = connected_components((corners.T @ corners) > 1.5, directed=False)
+        _, group = scipy.sparse.csgraph.connected_components((corners.T @ corners) > 1.5, directed=False)
         patch[chosen] = group == np.bincount(group).argmax()
     return patch
 

@@ -7,10 +7,12 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+from formats.child import Child
 from formats.errors import InputError
 from formats.landmarks import read_landmarks
 from formats.progress import Progress, silent
 from meshing.breast import Breast
+from meshing.isolated import meshing_child
 from meshing.mesher import mesh_cloud, mesh_solid
 from meshing.mri import LabelRoles, Lesion
 from meshing.scan import SIDES, Pose, Side, Surface
@@ -74,20 +76,23 @@ def open_case(
     started = time.perf_counter()
     marks = read_landmarks(Path(landmarks)) if landmarks else None
     answers = Answers(side, pose, axes, units, marks, nipple, LabelRoles.parse(labels) if labels else None)
-    case = case_from(draft_from(read_source(Path(path)), answers), progress)
+    with meshing_child() as child:
+        case = case_from(draft_from(read_source(Path(path)), answers), progress, child)
     case.seconds["mesh"] = time.perf_counter() - started
     return case
 
 
-def case_from(draft: Draft, progress: Progress = silent) -> Case:
+def case_from(draft: Draft, progress: Progress = silent, child: Child | None = None) -> Case:
     """Mesh the operated breast and, where the source shows it, the other."""
     started = time.perf_counter()
 
     def mesh(side: Side) -> Breast:
         nipple = draft.markup.nipples_mm.get(side)
         if draft.solid is None:
-            return mesh_cloud(draft.points_mm, side, draft.pose, nipple, progress=progress)
-        return mesh_solid(draft.solid(draft.markup, side), side, draft.pose, nipple, progress=progress)
+            return mesh_cloud(draft.points_mm, side, draft.pose, nipple, progress=progress, child=child)
+        return mesh_solid(
+            draft.solid(draft.markup, side), side, draft.pose, nipple, progress=progress, child=child
+        )
 
     other_side = SIDES[1 - SIDES.index(draft.side)]
     other, warnings = None, list(draft.warnings)

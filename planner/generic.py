@@ -26,10 +26,3 @@ def save_body(body: Body, path: Path) -> None:
         write_surface(
             scratch, surface.points_mm, surface.triangles, fields={BODY_FIELD: json.dumps(body.to_dict())}
         )
-
-
-def stored_body(path: Path, text: str) -> Body:
-    try:
-        return Body.from_dict(json.loads(text))
-    except json.JSONDecodeError as error:
-        raise InputError(f"The generic body in {path.name} is damaged. Make it again.") from error

@@ -1,5 +1,6 @@
 """From a file or a tape measure to a draft that the user can check before anything is meshed."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from formats.landmarks import Landmarks
 from formats.volumes import LabelVolume, is_volume, read_label_volume
 from meshing import frames
 from meshing.body import Body
-from meshing.mesher import check_cloud
+from meshing.checks import check_cloud, wrong_size
 from meshing.mri import LabelRoles, Lesion, segmented_chest, tumors_on
 from meshing.scan import POSES, SIDES, Pose, Scan, Side, Surface
 from meshing.solid import Solid
@@ -62,9 +63,12 @@ def read_source(path: Path) -> Source:
     geometry = read_geometry(path)
     if BODY_FIELD not in geometry.fields:
         return geometry
-    from planner.generic import stored_body
-
-    return stored_body(path, geometry.fields[BODY_FIELD])
+    try:
+        return Body.from_dict(dict(json.loads(geometry.fields[BODY_FIELD])))
+    except InputError:
+        raise
+    except (RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"The generic body in {path.name} is damaged. Make it again.") from error
 
 
 def known_answers(source: Source, answers: Answers) -> Answers:
@@ -74,12 +78,12 @@ def known_answers(source: Source, answers: Answers) -> Answers:
     if isinstance(source, LabelVolume):
         return _agreed(answers, "Reading an MRI by its header", axes="LPS", units="mm")
     axes = frames.checked_axes(answers.axes) if answers.axes else None
-    if axes is None and answers.landmarks:
-        marks = frames.landmarks_in_file_frame(answers.landmarks, source.axes)
-        if source.axes is None or {"sternal_notch", "left_nipple", "right_nipple"} <= set(marks):
-            axes = frames.axes_from_landmarks(marks, source.points)
     plausible = frames.propose_units(source.points)
     units = answers.units or source.units or (plausible[0] if len(plausible) == 1 else None)
+    if axes is None and answers.landmarks:
+        marks = frames.landmarks_in_file_frame(answers.landmarks, source.axes, units)
+        if source.axes is None or {"sternal_notch", "left_nipple", "right_nipple"} <= set(marks):
+            axes = frames.axes_from_landmarks(marks, source.points)
     if axes and source.axes and frames.is_mirrored(axes) != frames.is_mirrored(source.axes):
         raise InputError(
             f"The file's header says {source.axes}, and {axes} would mirror her, swapping left and right. "
@@ -110,10 +114,7 @@ def draft_from(source: Source, answers: Answers) -> Draft:
     triangles = None if source.triangles is None else frames.to_lps_winding(source.triangles, axes)
     scan = Scan(frames.to_lps_mm(source.points, axes, units), pose, triangles, marks)
     if units not in frames.propose_units(source.points):
-        size_mm = np.subtract(*np.percentile(scan.points_mm, [99.5, 0.5], axis=0)).max()
-        raise InputError(
-            f"In {units} the scan would be {size_mm:.4g} mm long, which no breast is. Check the units."
-        )
+        raise wrong_size(scan.points_mm)
     doubts = _frame_warnings(source, axes)
     if is_single_closed_breast(scan):
         markup = _with_landmarks(Markup(), marks)
@@ -182,7 +183,7 @@ def _landmarks_mm(
     marks = {}
     if answers.landmarks:
         header_axes = source.axes if isinstance(source, Geometry) else "LPS"
-        marks = frames.landmarks_in_file_frame(answers.landmarks, header_axes)
+        marks = frames.landmarks_in_file_frame(answers.landmarks, header_axes, units)
     if answers.nipple is not None:
         marks[f"{answers.side}_nipple"] = np.array(answers.nipple, float)
     marks = {name: frames.to_lps_mm(point, axes, units) for name, point in marks.items()}

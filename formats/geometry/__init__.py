@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from formats.errors import InputError
-from formats.geometry.base import MAX_POINTS, Geometry, file_size, welded
+from formats.geometry.base import MAX_POINTS, Geometry, welded
 from formats.geometry.glb import read_glb
 from formats.geometry.obj import read_obj
 from formats.geometry.ply import read_ply
 from formats.geometry.point_table import read_point_table
 from formats.geometry.stl import read_stl
 from formats.geometry.vtk_files import read_vtk
+from formats.reading import file_size
 
 __all__ = ["GEOMETRY_SUFFIXES", "MAX_FILE_BYTES", "MAX_POINTS", "Geometry", "read_geometry"]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from formats.errors import InputError
+from formats.reading import cut_off
 
 MAX_POINTS = 20_000_000
 _CHUNK_BYTES = 1 << 24
@@ -24,32 +25,11 @@ class Geometry:
     fields: dict[str, str] = field(default_factory=dict)  # the text field data of a VTK file
 
 
-def file_size(path: Path) -> int:
-    """The size in bytes of a file that can be opened and is not empty."""
-    try:
-        with path.open("rb"):
-            size = path.stat().st_size
-    except OSError as error:
-        raise InputError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
-    if size == 0:
-        raise InputError(f"{path.name} is empty. Export it again.")
-    return size
-
-
-def first_bytes(path: Path, count: int = 65_536) -> bytes:
-    with path.open("rb") as file:
-        return file.read(count)
-
-
 def stated_frame(header: str) -> tuple[str | None, str | None]:
     """Axes and units from ``SPACE=`` and ``UNITS=``. The first is 3D Slicer's, which works in mm."""
     axes = re.search(r"\bSPACE=([LRPASI]{3})\b", header)
     units = re.search(r"\bUNITS=(mm|cm|m|in)\b", header)
     return (axes[1] if axes else None), (units[1] if units else "mm" if axes else None)
-
-
-def cut_off(path: Path, evidence: str) -> InputError:
-    return InputError(f"{path.name} is cut off or damaged: {evidence}. Copy or export it again.")
 
 
 def check_point_count(path: Path, count: int) -> None:
@@ -85,18 +65,14 @@ def fan_triangles(polygons: Sequence[Sequence[int]]) -> np.ndarray:
 
 def welded(points: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Merge equal points, in order of first appearance, and drop the triangles that collapse."""
-    points = points + 0.0  # makes -0.0 equal to 0.0 bit for bit
-    # Sorting by a hash brings equal rows together several times faster than sorting by three columns.
-    key = np.zeros(len(points), dtype=np.uint64)
-    for column in points.T:
-        key = (key ^ column.astype(float).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-        key ^= key >> np.uint64(32)
-    order = np.argsort(key)
-    ordered = points[order]
-    starts = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
-    first = np.empty(len(points), dtype=np.int64)
-    first[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[np.cumsum(starts) - 1]
-    kept = first == np.arange(len(points))
-    triangles = (np.cumsum(kept) - 1)[first][triangles]
-    whole = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
-    return points[kept].astype(float), triangles[whole]
+    from formats.geometry.kernels import first_equal_rows
+
+    # Adding zero makes -0.0 equal to 0.0 bit for bit.
+    points = np.add(points, 0, dtype=np.float32 if points.dtype == np.float32 else float, order="C")
+    first = first_equal_rows(points.view(f"u{points.itemsize}"))
+    kept = first == np.arange(len(points), dtype=np.int32)
+    if not kept.all():
+        points, triangles = points[kept], (np.cumsum(kept) - 1).take(first).take(triangles)
+    a, b, c = triangles.T
+    whole = (a != b) & (b != c) & (c != a)
+    return points.astype(float, copy=False), triangles if whole.all() else triangles[whole]

@@ -4,8 +4,12 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-_UNIT = r"(?:[ _]*[(\[]?(?:in )?(mm|cm|m|in)[)\]]?)?"
+from formats.errors import InputError
+
+_UNITS = "(mm|cm|m|in)"
+_UNIT = rf"(?:[ _]*[(\[]?(?:in )?{_UNITS}[)\]]?)?"
 _AXIS = re.compile(
     rf"(?:(?:pos(?:ition)?|points?|coord\w*?)[ _.:]?)?([a-z])(?:[ _-]?(?:value|pos\w*?|[ck]oord\w*?))?{_UNIT}"
 )
@@ -19,6 +23,7 @@ class Columns:
     indices: tuple[int, ...]
     axes: str | None = None
     units: str | None = None
+    width: int = 0  # the header's cells, up to the last that is named
 
 
 def find_separator(lines: Sequence[str]) -> str | None:
@@ -48,18 +53,27 @@ def number(cell: str) -> float | None:
         return None
 
 
-def named_columns(cells: Sequence[str]) -> Columns | None:
+def named_columns(path: Path, line: str, separator: str | None) -> Columns | None:
     """The coordinate columns of a header row: x, y, z, or 3D Slicer's l, p, s and r, a, s."""
+    if separator is None:  # Blanks also follow a comment's mark, and come before a unit.
+        line = re.sub(rf"[ ](?=[(\[]{_UNITS}[)\]])", "", line.lstrip("#/ "))
+    names = [cell.lower().lstrip("#/ ").strip('"') for cell in split(line, separator)]
     found: dict[str, tuple[int, str | None]] = {}
-    names = [cell.lower().lstrip("#/ ") for cell in cells]
-    for index, name in enumerate(names[1:] if names[:1] == [""] and cells[0] else names):
+    for index, name in enumerate(names):
         if match := _PARAVIEW_AXIS.fullmatch(name):
             found.setdefault("xyz"[int(match[1])], (index, None))
-        elif match := _AXIS.fullmatch(name):
+        elif len(name) < 40 and (match := _AXIS.fullmatch(name)):
             found.setdefault(match[1], (index, match[2]))
     for letters in ("xyz", "lps", "ras"):
         if set(letters) <= found.keys():
             indices, units = zip(*(found[letter] for letter in letters), strict=True)
+            if len(stated := set(units) - {None}) > 1:
+                raise InputError(f"{path.name} gives x, y and z in different units. Save all three in mm.")
             axes = None if letters == "xyz" else letters.upper()
-            return Columns(indices, axes, units[0] if len(set(units)) == 1 else None)
+            return Columns(indices, axes, next(iter(stated), None), filled_width(names))
     return None
+
+
+def filled_width(cells: Sequence[str]) -> int:
+    """The number of cells, without empty ones at the end."""
+    return max((index + 1 for index, cell in enumerate(cells) if cell), default=0)

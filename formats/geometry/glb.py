@@ -3,17 +3,22 @@
 import io
 import json
 import struct
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from formats.errors import InputError
-from formats.geometry.base import Geometry, check_point_count, cut_off, first_bytes
+from formats.geometry.base import Geometry, check_point_count
+from formats.reading import cut_off, first_bytes
 from formats.text import read_bytes
 
 _HEADER = struct.Struct("<4sIII4s")  # magic, version, file length, then the JSON chunk's length and type
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression"}
-_DAMAGE = (AssertionError, AttributeError, IndexError, KeyError, TypeError, ValueError, struct.error)
+_FAN = 6  # glTF's mode for a fan of triangles
+_MOST_REUSE = 4  # values for each byte; accessors may share bytes
+_DAMAGE = (ArithmeticError, AssertionError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 def read_glb(path: Path) -> Geometry:
@@ -22,7 +27,7 @@ def read_glb(path: Path) -> Geometry:
         return _flattened_scene(path)
     except InputError:
         raise
-    except _DAMAGE as error:
+    except (*_DAMAGE, struct.error) as error:
         raise cut_off(path, "its scene cannot be read") from error
 
 
@@ -35,9 +40,29 @@ def _check_header(path: Path) -> None:
     scene = json.loads(first_bytes(path, _HEADER.size + json_bytes)[_HEADER.size :])
     if _COMPRESSIONS & set(scene.get("extensionsRequired", [])):
         raise InputError(f"{path.name} is compressed with Draco or meshopt. Export it without compression.")
-    parts = [part for mesh in scene.get("meshes", []) for part in mesh["primitives"]]
-    accessors = {part["attributes"]["POSITION"] for part in parts}
-    check_point_count(path, sum(scene["accessors"][index]["count"] for index in accessors))
+    _check_parts(path, scene)
+
+
+def _check_parts(path: Path, scene: dict[str, Any]) -> None:
+    """trimesh allocates what each accessor claims, and silently misreads the rarer kinds of part."""
+    accessors, meshes = scene.get("accessors", []), scene.get("meshes", [])
+    shown = Counter(node["mesh"] for node in scene.get("nodes", []) if "mesh" in node)
+    points = corners = 0
+    for index, times in shown.items():
+        for part in meshes[index]["primitives"]:
+            positions = accessors[part["attributes"]["POSITION"]]
+            if "sparse" in positions or positions.get("normalized") or part.get("mode") == _FAN:
+                raise InputError(f"{path.name} packs its points in a rare way. Export it as PLY or OBJ.")
+            points += times * positions["count"]
+            corners += times * accessors[part["indices"]]["count"] if "indices" in part else 0
+    check_point_count(path, max(points, corners // 9))
+    counts = [accessor["count"] for accessor in accessors]
+    if (
+        "bufferViews" not in scene
+        or min(counts, default=0) < 0
+        or sum(counts) > _MOST_REUSE * path.stat().st_size
+    ):
+        raise cut_off(path, "it promises more values than it holds")
 
 
 def _flattened_scene(path: Path) -> Geometry:

@@ -9,54 +9,45 @@ from formats.geometry.base import (
     Geometry,
     check_last_number,
     check_marker_count,
-    cut_off,
-    fan_triangles,
+    check_point_count,
     stated_frame,
 )
+from formats.reading import cut_off
 from formats.text import read_text
 
+_USUAL_LINE_BYTES = 24
 _MOST_UNUSED_SHARE = 0.2  # scanners leave a few points without faces; lost faces leave many
 
 
 def read_obj(path: Path) -> Geometry:
     check_marker_count(path, b"\nv ")
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n").replace("\\\n", " ")
+    text = read_text(path)
     check_last_number(path, text)
-    try:
-        points, triangles = _points(text), _triangles(text)
-    except (OverflowError, ValueError) as error:
-        raise cut_off(path, "a point or a face is incomplete") from error
+    head, ends_in_line = text[:1000], not text[-1:].isspace()
+    if "\\" in text:  # It joins a line to the next.
+        text = re.sub(r"\\(?:\r\n?|\n)", " ", text)
+    content = np.frombuffer((text + "\n" if text[-1:] != "\n" else text).encode(), np.uint8)
+    del text
+    points, triangles = _records(path, content)
     if len(triangles) and triangles.min() >= 0 and triangles.max() < len(points):
-        _check_faces_are_all_there(path, points, triangles, ends_in_line=not text[-1].isspace())
-    return Geometry(points, triangles, *stated_frame(text[:1000]))
+        _check_faces_are_all_there(path, points, triangles, ends_in_line)
+    return Geometry(points, triangles, *stated_frame(head))
 
 
-def _records(text: str, keyword: str) -> list[str]:
-    return re.findall(rf"\n[ \t]*{keyword}\b([^#\n]*)", "\n" + text)  # a literal start is found faster than ^
+def _records(path: Path, content: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    from formats.geometry.kernels import obj_records
 
-
-def _points(text: str) -> np.ndarray:
-    rows = [row.replace(",", ".").strip() or "missing" for row in _records(text, "v")]
-    return np.loadtxt(rows, usecols=(0, 1, 2), ndmin=2) if rows else np.empty((0, 3))
-
-
-def _triangles(text: str) -> np.ndarray:
-    rows = _records(text, "f")
-    # OBJ counts from 1, which leaves 0 free to mark the end of each face.
-    numbers = np.fromstring(re.sub(r"/\S*", "", " 0 ".join([*rows, ""])), dtype=np.int64, sep=" ")
-    ends = np.flatnonzero(numbers == 0)
-    sizes = np.diff(ends, prepend=-1) - 1
-    if len(ends) != len(rows) or (sizes < 3).any():
-        raise ValueError("a face has fewer than three corners")
-    if (numbers < 0).any():  # counted back from the last point so far
-        is_point = np.array(re.findall(r"(?m)^[ \t]*([vf])\b", text)) == "v"
-        points_so_far = np.repeat(np.cumsum(is_point)[~is_point], sizes + 1)
-        numbers = np.where(numbers < 0, numbers + points_so_far + 1, numbers)
-    fans = [
-        (ends[sizes == size, None, None] - size + fan_triangles([range(size)])).reshape(-1, 3)
-        for size in np.unique(sizes)
-    ]
-    return numbers[np.concatenate(fans)] - 1 if fans else np.empty((0, 3), dtype=np.int64)
+    # There is room for lines as short as scanners write. A file with shorter ones is read twice.
+    point_count = triangle_count = len(content) // _USUAL_LINE_BYTES
+    while True:
+        points, triangles = np.empty((point_count, 3)), np.empty((triangle_count, 3), np.int64)
+        point_count, triangle_count, fault = obj_records(content, points, triangles)
+        if fault >= 0:
+            line = np.count_nonzero(content[:fault] == ord("\n")) + 1
+            raise cut_off(path, f"the point or face on line {line} is incomplete")
+        check_point_count(path, max(point_count, triangle_count // 3))
+        if point_count <= len(points) and triangle_count <= len(triangles):
+            return points[:point_count], triangles[:triangle_count]
 
 
 def _check_faces_are_all_there(

@@ -7,20 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from formats.errors import InputError
-from formats.geometry.base import (
-    Geometry,
-    check_last_number,
-    check_point_count,
-    cut_off,
-    fan_triangles,
-    first_bytes,
-    stated_frame,
-)
+from formats.geometry.base import Geometry, check_last_number, check_point_count, fan_triangles, stated_frame
+from formats.reading import cut_off, first_bytes
 from formats.text import read_bytes
 
-_TYPES = {"char": "int8", "uchar": "uint8", "short": "int16", "ushort": "uint16", "int": "int32"}
-_TYPES |= {"uint": "uint32", "float": "float32", "double": "float64"}
+_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
+_TYPES |= {"float": "f4", "double": "f8"}
+_TYPES |= {np.dtype(code).name: code for code in [*_TYPES.values(), "i8", "u8"]}
 _BYTE_ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian": ">"}
+_MOST_SPARE_BYTES = 512  # Some writers pad the end.
 _Columns = dict[str, np.ndarray | list[np.ndarray]]
 
 
@@ -60,9 +55,16 @@ def read_ply(path: Path) -> Geometry:
             tables[element.name], offset = _read_element(element, body, offset)
         except (OverflowError, ValueError) as error:
             raise cut_off(path, f"its header promises {element.count:,} {element.name} records") from error
-    if is_text and offset != len(body):
+    if len(body) - offset > (0 if is_text else _MOST_SPARE_BYTES):
         raise cut_off(path, "it holds more numbers than its header declares")
-    return Geometry(_points(path, tables.get("vertex", {})), _triangles(tables), *stated_frame(header))
+    try:
+        with np.errstate(invalid="ignore"):  # a NaN is refused later, by name
+            points, triangles = _points(path, tables.get("vertex", {})), _triangles(tables)
+    except InputError:
+        raise
+    except (IndexError, OverflowError, ValueError) as error:
+        raise cut_off(path, "its points or faces are of the wrong kind") from error
+    return Geometry(points, triangles, *stated_frame(header))
 
 
 def _parse_header(header: str) -> tuple[bool, list[_Element]]:
@@ -70,7 +72,7 @@ def _parse_header(header: str) -> tuple[bool, list[_Element]]:
     order = _BYTE_ORDERS[[words[1] for words in lines if words[0] == "format"].pop()]
 
     def dtype(name: str) -> np.dtype:
-        return np.dtype(_TYPES.get(name, name)).newbyteorder(order) if order else np.dtype(float)  # type: ignore[arg-type]
+        return np.dtype(order + _TYPES[name]) if order else np.dtype(float)
 
     elements: list[_Element] = []
     for words in lines:
@@ -137,8 +139,7 @@ def _points(path: Path, vertices: _Columns) -> np.ndarray:
         return np.empty((0, 3))
     if not {"x", "y", "z"} <= vertices.keys():
         raise InputError(f"{path.name} has no x, y and z for its points. Export the scan again.")
-    with np.errstate(invalid="ignore"):  # a signalling NaN is refused later, by name
-        return np.column_stack([vertices[axis] for axis in "xyz"]).astype(float)
+    return np.column_stack([vertices[axis] for axis in "xyz"]).astype(float).reshape(len(vertices["x"]), 3)
 
 
 def _triangles(tables: dict[str, _Columns]) -> np.ndarray | None:

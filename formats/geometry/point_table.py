@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from formats.errors import InputError
-from formats.geometry.base import Geometry, check_last_number, check_marker_count, cut_off, stated_frame
-from formats.geometry.cells import Columns, find_separator, named_columns, number, split
+from formats.geometry.base import Geometry, check_last_number, check_marker_count, stated_frame
+from formats.geometry.cells import Columns, filled_width, find_separator, named_columns, number, split
+from formats.reading import cut_off
 from formats.text import read_text
 
 _SAMPLE_LINES = 100
+_SURELY_DATA = frozenset("-0123456789")  # a first character that spares the slower test
 # An empty row or a comment; a spreadsheet's #N/A or #VALUE! is neither.
 _NO_DATA = re.compile(r'[\s;,|"]*(?:$|#(?!N/A|NV|[A-Z/0]+[!?]))')
 
@@ -22,26 +25,25 @@ def read_point_table(path: Path) -> Geometry:
     check_last_number(path, text)
     lines = text.splitlines()
     separator = find_separator(lines[:_SAMPLE_LINES])
-    sample = [split(line, separator) for line in lines[:_SAMPLE_LINES]]
-    start, columns = _layout(path, sample)
+    start, columns = _layout(path, lines, separator)
     points = _points(path, lines, start, separator, columns.indices)
-    above = [[cell for cell in cells if cell] for cells in sample[:start]]
-    counts = [int(cells[0]) for cells in above if len(cells) == 1 and cells[0].isdecimal()]
+    above = [[cell for cell in split(line, separator) if cell] for line in lines[:start]]
+    counts = [int(cells[0]) for cells in above if _is_count(cells)]
     if counts and len(points) < counts[-1]:
         raise cut_off(path, f"it promises {counts[-1]:,} points and holds {len(points):,}")
     axes, units = stated_frame(" ".join(lines[:start]))
     return Geometry(points, None, columns.axes or axes, columns.units or units)
 
 
-def _layout(path: Path, sample: list[list[str]]) -> tuple[int, Columns]:
+def _layout(path: Path, lines: list[str], separator: str | None) -> tuple[int, Columns]:
     """The first line of data, and the columns that hold the coordinates."""
-    for row, cells in enumerate(sample):
-        if columns := named_columns(cells):
-            is_count = any(len(below) == 1 and below[0].isdecimal() for below in sample[row + 1 : row + 2])
-            return row + 1 + is_count, columns
-    rows = [
-        (row, cells) for row, cells in enumerate(sample) if len(_numeric(cells)) >= 3 and cells[0][:1] != "#"
-    ]
+    sample = [split(line, separator) for line in lines[:_SAMPLE_LINES]]
+    rows = [(row, cells) for row, cells in enumerate(sample) if _is_point(cells)]
+    for row, line in enumerate(lines[:_SAMPLE_LINES]):
+        if columns := named_columns(path, line, separator):
+            below = [cells for other, cells in rows if other > row]
+            start = row + 1 + any(map(_is_count, sample[row + 1 : row + 2]))
+            return start, _matched(path, columns, below, separator) if below else columns
     if not rows:
         raise InputError(
             f"{path.name} is empty of points: no line holds three numbers. Save x, y and z on each line."
@@ -49,15 +51,49 @@ def _layout(path: Path, sample: list[list[str]]) -> tuple[int, Columns]:
     start, first = rows[0]
     numeric = _numeric(first)
     if len(numeric) > 3:
-        leading = np.array([number(cells[_numeric(cells)[0]]) for _, cells in rows], dtype=float)
-        if (np.diff(leading) == 1).all():  # a running number
+        # On a grid of 1 mm, x too counts up, but starts again. So look all through the file.
+        spread = (split(line, separator) for line in lines[_SAMPLE_LINES :: len(lines) // 50 + 1])
+        leading = _leading([cells for _, cells in rows] + list(filter(_is_point, spread)))
+        if _rises(leading) and (leading[1 : len(rows)] == leading[: len(rows) - 1] + 1).all():
             numeric = numeric[1:]
-        elif (leading == np.round(leading)).all() and len(numeric) in (4, 5):
-            raise InputError(
-                f"{path.name} has {len(numeric)} columns of numbers, and the first may not be x. "
-                "Add a header line that names x, y and z."
-            )
+        elif (leading == np.round(leading)).all() and (len(numeric) in (4, 5) or _rises(leading)):
+            raise _which_columns(path, f"has {len(numeric)} columns of numbers, and the first may not be x")
     return start, Columns(tuple(numeric[:3]))
+
+
+def _matched(path: Path, columns: Columns, rows: list[list[str]], separator: str | None) -> Columns:
+    """A header may have fewer cells than the rows, or more, and then need not stand over its columns."""
+    spare = filled_width(rows[0]) - columns.width
+    if spare == 1 and _rises(_leading([[cells[0].strip('"')] for cells in rows])):  # R's row names
+        return replace(columns, indices=tuple(index + 1 for index in columns.indices))
+    if spare < 0 and separator is None and columns.indices != (0, 1, 2):
+        raise _which_columns(path, "has more words in its header than columns")
+    return columns
+
+
+def _which_columns(path: Path, doubt: str) -> InputError:
+    return InputError(
+        f"{path.name} {doubt}. Give it a header line with one word a column, among them x, y and z."
+    )
+
+
+def _is_point(cells: Sequence[str]) -> bool:
+    return len(_numeric(cells)) >= 3 and not cells[0].startswith("#")
+
+
+def _is_count(cells: Sequence[str]) -> bool:
+    return len(cells) == 1 and cells[0].isdecimal() and len(cells[0]) < 20
+
+
+def _leading(rows: list[list[str]]) -> np.ndarray:
+    """The first number of each row; NaN where there is none."""
+    firsts = (next((value for value in map(number, cells) if value is not None), np.nan) for cells in rows)
+    return np.fromiter(firsts, float)
+
+
+def _rises(values: np.ndarray) -> bool:
+    """As the numbers of rows do, from which some may have been deleted."""
+    return bool(len(values) > 1 and (values == np.round(values)).all() and (values[1:] > values[:-1]).all())
 
 
 def _numeric(cells: Sequence[str]) -> list[int]:
@@ -67,7 +103,11 @@ def _numeric(cells: Sequence[str]) -> list[int]:
 def _points(
     path: Path, lines: list[str], start: int, separator: str | None, columns: tuple[int, ...]
 ) -> np.ndarray:
-    filled = [row for row in range(start, len(lines)) if not _NO_DATA.match(lines[row])]
+    filled = [
+        row
+        for row in range(start, len(lines))
+        if lines[row][:1] in _SURELY_DATA or not _NO_DATA.match(lines[row])
+    ]
     if not filled:
         return np.empty((0, 3))
     if separator == ",":

@@ -5,13 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from formats.geometry.base import (
-    Geometry,
-    check_point_count,
-    cut_off,
-    first_bytes,
-    stated_frame,
-)
+from formats.geometry.base import Geometry, check_point_count, stated_frame
+from formats.reading import cut_off, first_bytes
 from formats.text import read_text
 
 _HEADER_BYTES = 84
@@ -29,6 +24,8 @@ def read_stl(path: Path) -> Geometry:
         check_point_count(path, count // 2)  # a surface has two triangles to a point
         if spare_bytes < 0:
             raise cut_off(path, "it holds fewer triangles than its header promises")
+        if spare_bytes >= 10 * _FACET.itemsize:  # Some writers pad the end, or add a closing line.
+            raise cut_off(path, "it holds more triangles than its header declares")
         corners = np.fromfile(path, _FACET, count, offset=_HEADER_BYTES)["corners"].reshape(-1, 3)
     triangles = np.arange(len(corners)).reshape(-1, 3)
     return Geometry(corners, triangles, *stated_frame(head[:200].decode("latin-1")))
@@ -38,7 +35,7 @@ def _text_corners(path: Path) -> np.ndarray:
     text = read_text(path).lower()
     if "endsolid" not in text[-1000:]:
         raise cut_off(path, "its closing line is missing")
-    rows = re.findall(r"(?m)^\s*vertex\s(.*)", text.replace("\r", "\n").replace(",", "."))
+    rows = re.findall(r"(?m)^[ \t]*vertex[ \t](.*)", text.replace("\r", "\n").replace(",", "."))
     try:
         return np.fromstring(" ".join(rows), sep=" ").reshape(len(rows) // 3, 9).reshape(-1, 3)
     except ValueError as error:

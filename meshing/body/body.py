@@ -1,14 +1,14 @@
 """A torso with two breasts. Each breast is built as a left one, and the right is then mirrored."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from formats.errors import InputError
-from formats.measurements import range_of
+from formats.measurement_ranges import range_of
 from meshing.body import tape
 from meshing.body.filling import fill
 from meshing.body.measurements import Measurements
@@ -21,6 +21,7 @@ from meshing.scan import SIDES, Side, Surface
 from meshing.solid import Solid
 
 _FORMAT_VERSION = 1
+_FARTHEST_MM, _SMALLEST_ML = 700.0, 100.0  # from the notch; both well beyond any fitted body
 _MIRROR = as_left("right")
 
 
@@ -63,15 +64,7 @@ class Body:
 
     def solid(self, side: Side) -> Solid:
         solid = fill(self._patches[side])
-        if side == "left":
-            return solid
-        far_corner_mm = solid.origin_mm + np.array([solid.spacing_mm * (len(solid.inside) - 1), 0, 0])
-        return replace(
-            solid,
-            inside=solid.inside[::-1].copy(),
-            origin_mm=far_corner_mm * _MIRROR,
-            boundary_mm=solid.boundary_mm * _MIRROR,
-        )
+        return solid if side == "left" else solid.mirrored()
 
     def readings(self) -> dict[str, float]:
         """Every measurement, taken on the triangles, whether or not `Measurements` covers its value."""
@@ -109,8 +102,14 @@ class Body:
                 f"version {_FORMAT_VERSION}. Update breastplan, or enter the measurements again."
             )
         try:
-            return cls(Torso(**numbers("torso")), Mound(**numbers("left")), Mound(**numbers("right")))
-        except (KeyError, TypeError, ValueError) as error:
+            body = cls(Torso(**numbers("torso")), Mound(**numbers("left")), Mound(**numbers("right")))
+            with np.errstate(all="raise", under="ignore"):
+                for patch in body._patches.values():
+                    reach_mm = np.abs(patch.boundary().points_mm).max()
+                    if not (reach_mm < _FARTHEST_MM and tape.volume_ml(patch) > _SMALLEST_ML):
+                        raise ValueError("no breast")
+            return body
+        except (ArithmeticError, KeyError, TypeError, ValueError) as error:
             raise InputError("The stored generic body is damaged. Enter the measurements again.") from error
 
     @cached_property

@@ -3,10 +3,10 @@
 from functools import cache
 
 import numpy as np
-from scipy.optimize import brentq, least_squares
+import scipy
 
 from formats.errors import InputError
-from formats.measurements import check_measurement, in_words, unit_of
+from formats.measurement_ranges import check_measurement, in_words, unit_of
 from meshing.body import proportions, tape
 from meshing.body.body import Body, girth_height_mm
 from meshing.body.measurements import Measurements
@@ -45,7 +45,9 @@ def _sized(torso_traits: np.ndarray, breast_traits: np.ndarray, volume_ml: float
             return proportions.mound_of(np.r_[size, traits[1:]], torso)
 
         return of_size(
-            brentq(lambda size: tape.volume_ml(Patch(torso, of_size(size))) - volume_ml, -6, 6, xtol=1e-4)
+            scipy.optimize.brentq(
+                lambda size: tape.volume_ml(Patch(torso, of_size(size))) - volume_ml, -6, 6, xtol=1e-4
+            )
         )
 
     return Body(torso, *map(mound, breast_traits))
@@ -104,7 +106,9 @@ class _Search:
             return np.r_[_STIFFNESS * misses, torso, _COSTS * (left + right) / 2, _COSTS * (left - right)]
 
         bounds = (-TRAIT_LIMIT, TRAIT_LIMIT)
-        return least_squares(residuals, traits, bounds=bounds, method="dogbox", ftol=3e-2, max_nfev=20).x
+        return scipy.optimize.least_squares(
+            residuals, traits, bounds=bounds, method="dogbox", ftol=3e-2, max_nfev=20
+        ).x
 
     def body(self, traits: np.ndarray) -> Body:
         torso_traits, left, right = _split(traits)

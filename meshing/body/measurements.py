@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
 from formats.errors import InputError
-from formats.measurements import check_measurement
+from formats.measurement_ranges import check_measurement
 
 
 @dataclass(frozen=True)
 class Measurements:
-    """Each is optional. One outside the range of `formats.measurements.RANGES` raises InputError."""
+    """Each is optional. One outside the range of `formats.measurement_ranges` raises InputError."""
 
     left_notch_to_nipple_mm: float | None = None  # a taut tape from the sternal notch
     right_notch_to_nipple_mm: float | None = None

@@ -5,9 +5,10 @@ up from the fold, and height off the skin. A place on the mound is a ring number
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.interpolate import BSpline
+import scipy
 
 from meshing.body.torso import Torso
 
@@ -15,7 +16,12 @@ FOLD_RING = 5.5
 OUTLINE_RING = 8.0
 _GAP_MM = 13.0  # under a hanging breast: four voxels, so that a mesh keeps the crease open
 _MARGIN_MM = 6.0  # of flat skin between the breast and its outline
-_WEIGHTS = BSpline(np.arange(11 + 4) - 3.0, np.eye(11), 3)  # of rings -1 to 9
+
+
+@cache
+def _ring_weights() -> "scipy.interpolate.BSpline":
+    """Of rings -1 to 9."""
+    return scipy.interpolate.BSpline(np.arange(11 + 4) - 3.0, np.eye(11), 3)
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Mound:
             [(outer + inner) / 2, middle, (upper - lower) / 2, side - middle, (outer - inner) / 2]
         )
         # Ring -1 is ring 1 seen across the apex, which makes the skin smooth there.
-        terms = _WEIGHTS(ring) @ np.vstack([terms[1] * [-1, 1, 1, -1, -1, 1, 1, 1], terms])
+        terms = _ring_weights()(ring) @ np.vstack([terms[1] * [-1, 1, 1, -1, -1, 1, 1, 1], terms])
         sin, cos = np.sin(angle)[..., None], np.cos(angle)[..., None]
         up_and_height = terms[..., 1:3] + cos * terms[..., 3:5] + sin**2 * terms[..., 5:7]
         across_mm = (

@@ -5,7 +5,7 @@ The constants were chosen by eye; they are not population statistics.
 """
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from meshing.body.mound import Mound
 from meshing.body.torso import Torso
@@ -36,7 +36,9 @@ def mound_of(traits: np.ndarray, torso: Torso) -> Mound:
     width_mm = (wish_mm**-8 + room_mm**-8) ** (-1 / 8)
     projection_mm = 43 * np.exp(0.29 * size - 0.07 * width)
     # Only a breast that stands well off the chest has the skin to hang.
-    hang = expit((projection_mm - 34) / 5) * expit(-1.9 + 0.55 * size + 1.0 * droop)
+    hang = scipy.special.expit((projection_mm - 34) / 5) * scipy.special.expit(
+        -1.9 + 0.55 * size + 1.0 * droop
+    )
     droop_mm = 1.35 * projection_mm * hang
     fold_drop_mm = _between(160, 300, -0.45 + 0.2 * size + 0.4 * fold)
     return Mound(
@@ -55,4 +57,4 @@ def mound_of(traits: np.ndarray, torso: Torso) -> Mound:
 
 
 def _between(low: float, high: float, logit: float) -> float:
-    return float(low + (high - low) * expit(logit))
+    return float(low + (high - low) * scipy.special.expit(logit))

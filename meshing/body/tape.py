@@ -1,7 +1,7 @@
 """A tape measure for triangle surfaces."""
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 from meshing.body.patch import Patch
 from meshing.scan import Surface
@@ -27,7 +27,7 @@ def volume_ml(patch: Patch) -> float:
 
 def girth_mm(ribs: Surface, z_mm: float) -> float:
     """The length of a taut, level tape."""
-    return float(ConvexHull(_section_mm(ribs, ribs.points_mm[:, 2] - z_mm)[:, :2]).area)
+    return float(scipy.spatial.ConvexHull(_section_mm(ribs, ribs.points_mm[:, 2] - z_mm)[:, :2]).area)
 
 
 def _from_notch_mm(skin: Surface, end_mm: np.ndarray) -> float:
@@ -40,7 +40,7 @@ def _from_notch_mm(skin: Surface, end_mm: np.ndarray) -> float:
     section = section[(section > 0).all(axis=1) & (section[:, 0] < chord_mm)]
     # A point behind the chord closes the hull, whose two sides to it are then taken off.
     corners = np.array([[0, 0], [chord_mm / 2, -1], [chord_mm, 0]])
-    return float(ConvexHull(np.vstack([corners, section])).area) - length_mm(corners)
+    return float(scipy.spatial.ConvexHull(np.vstack([corners, section])).area) - length_mm(corners)
 
 
 def _section_mm(surface: Surface, level: np.ndarray) -> np.ndarray:

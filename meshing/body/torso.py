@@ -4,9 +4,10 @@ A place on it is (around, z). `around` is 0 on the breastbone, 1 at her left sid
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.interpolate import BSpline, CubicSpline
+import scipy
 
 NOMINAL_GIRTH_MM = 770.0
 _ASPECT = 1.3  # of the rays that `around` counts, which makes it nearly proportional to length on the ribs
@@ -36,15 +37,25 @@ _SECTIONS = np.array(
         [92, 52, -6, 49, 104, 2.1, 0.5],
     ]
 )
-_SAMPLES = BSpline(np.arange(len(_SECTIONS) + 4) - 2.0, _SECTIONS, 3)(np.linspace(1, len(_SECTIONS) - 2, 150))
-_SECTION_AT = CubicSpline(_SAMPLES[:, 0], _SAMPLES[:, 1:])
+
+
+@cache
+def _section_at() -> "scipy.interpolate.CubicSpline":
+    samples = _samples()
+    return scipy.interpolate.CubicSpline(samples[:, 0], samples[:, 1:])
+
+
+def _samples() -> np.ndarray:
+    spline = scipy.interpolate.BSpline(np.arange(len(_SECTIONS) + 4) - 2.0, _SECTIONS, 3)
+    return spline(np.linspace(1, len(_SECTIONS) - 2, 150))
 
 
 def row_heights_mm(count: int) -> np.ndarray:
     """Heights from waist to neck, closer where the shoulders run level."""
-    steps = np.hypot(np.diff(_SAMPLES[:, 0]), 0.7 * np.diff(_SAMPLES[:, 1]))
-    along = np.r_[0, np.cumsum(steps * np.interp(_SAMPLES[1:, 0], [-300, -40], [0.7, 1.2]))]
-    return np.interp(np.linspace(0, along[-1], count), along, _SAMPLES[:, 0])
+    samples = _samples()
+    steps = np.hypot(np.diff(samples[:, 0]), 0.7 * np.diff(samples[:, 1]))
+    along = np.r_[0, np.cumsum(steps * np.interp(samples[1:, 0], [-300, -40], [0.7, 1.2]))]
+    return np.interp(np.linspace(0, along[-1], count), along, samples[:, 0])
 
 
 @dataclass(frozen=True)
@@ -73,7 +84,7 @@ class Torso:
         return skin - depth_mm * outward / np.linalg.norm(outward, axis=-1, keepdims=True)
 
     def _unplaced_mm(self, around: np.ndarray, z_mm: np.ndarray) -> np.ndarray:
-        half_width, front, side, back, squareness, bulk = _SECTION_AT(z_mm).T
+        half_width, front, side, back, squareness, bulk = _section_at()(z_mm).T
         across, forward = _ASPECT * np.sin(around * np.pi / 2), np.cos(around * np.pi / 2)
         half_depth = np.where(forward > 0, side - front, back - side)
         reach = (np.abs(across / half_width) ** squareness + np.abs(forward / half_depth) ** squareness) ** (

@@ -1,7 +1,7 @@
 """The torso as triangles, with a hole for each breast."""
 
 import numpy as np
-from scipy.spatial import ConvexHull, Delaunay
+import scipy
 
 from meshing.body.patch import ring_triangles
 from meshing.body.torso import Torso, row_heights_mm
@@ -26,11 +26,11 @@ def trunk_surface(torso: Torso, outlines: list[np.ndarray]) -> Surface:
         return np.c_[some[:, 0] * torso.quarter_mm, some[:, 1]]
 
     for outline in outlines:
-        sides = ConvexHull(flat_mm(outline)).equations
+        sides = scipy.spatial.ConvexHull(flat_mm(outline)).equations
         places = places[(flat_mm(places) @ sides[:, :2].T + sides[:, 2]).max(axis=1) > _CLEARANCE_MM]
     hole = np.repeat(np.arange(len(outlines) + 1), [len(places), *map(len, outlines)])
     places = np.vstack([places, *outlines])
-    triangles = Delaunay(flat_mm(places)).simplices
+    triangles = scipy.spatial.Delaunay(flat_mm(places)).simplices
     triangles = triangles[(hole[triangles[:, 0]] == 0) | (np.ptp(hole[triangles], axis=1) > 0)]
 
     points = [torso.skin_mm(places[:, 0], places[:, 1])]

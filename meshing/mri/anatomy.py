@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from formats.errors import InputError
 from formats.volumes import LabelVolume
@@ -30,7 +30,7 @@ class Anatomy:
         body = self.kinds != AIR
         # Segmentations stop at the muscle, so all that lies behind the last labelled voxel is body too.
         air = np.logical_or.accumulate(body[:, ::-1], axis=1)[:, ::-1] & ~body
-        pieces = ndimage.label(air | ~body.any(axis=1, keepdims=True))[0]
+        pieces = scipy.ndimage.label(air | ~body.any(axis=1, keepdims=True))[0]
         air = (pieces == pieces[0, 0, 0]) & (air | _overhung(body))
         tissue, faces = self.kinds == TISSUE, []
         for axis, step in product(range(3), (-1, 1)):
@@ -57,7 +57,7 @@ def anatomy_of(volume: LabelVolume, roles: LabelRoles) -> Anatomy:
     origin = corners.mean(axis=0) - (shape - 1) * _VOXEL_MM / 2
     to_index = np.linalg.inv(volume.affine_mm)
     matrix, offset = to_index[:3, :3] * _VOXEL_MM, to_index[:3, :3] @ origin + to_index[:3, 3]
-    return Anatomy(ndimage.affine_transform(kinds, matrix, offset, tuple(shape), order=0), origin)
+    return Anatomy(scipy.ndimage.affine_transform(kinds, matrix, offset, tuple(shape), order=0), origin)
 
 
 def _overhung(body: np.ndarray) -> np.ndarray:

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import ConvexHull
-from scipy.spatial.distance import pdist
+import scipy
 
 from formats.errors import InputError
 from formats.volumes import LabelVolume
@@ -61,7 +59,7 @@ def _clusters(volume: LabelVolume, values: tuple[int, ...]) -> list[np.ndarray]:
     spans = [np.flatnonzero(mask.any(axis=tuple({0, 1, 2} - {axis})))[[0, -1]] for axis in range(3)]
     mask = mask[tuple(slice(first, last + 1) for first, last in spans)]
     reach = 1 + np.rint(_JOINING_GAP_MM / volume.spacing_mm).astype(int)
-    groups = ndimage.label(ndimage.maximum_filter(mask, reach), np.ones((3, 3, 3)))[0][mask]
+    groups = scipy.ndimage.label(scipy.ndimage.maximum_filter(mask, reach), np.ones((3, 3, 3)))[0][mask]
     voxels = np.argwhere(mask)[np.argsort(groups, kind="stable")] + [first for first, _ in spans]
     return np.split(voxels, np.cumsum(np.bincount(groups)[1:-1]))
 
@@ -71,5 +69,5 @@ def _diameter_mm(volume: LabelVolume, voxels: np.ndarray) -> float:
     corners = (voxels[:, None] + np.array(list(product((-0.01, 0.01), repeat=3)))[[0, 3, 5, 6]]).reshape(
         -1, 3
     )
-    outermost = volume.positions_mm(corners[ConvexHull(corners).vertices])
-    return float(pdist(outermost).max() + volume.spacing_mm.min() / 2)
+    outermost = volume.positions_mm(corners[scipy.spatial.ConvexHull(corners).vertices])
+    return float(scipy.spatial.distance.pdist(outermost).max() + volume.spacing_mm.min() / 2)

@@ -1,7 +1,7 @@
 """The chest wall that a segmentation shows."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from meshing.mri.anatomy import AIR, MUSCLE, TISSUE, Anatomy
 from meshing.scan import Pose
@@ -26,6 +26,8 @@ def labelled_wall(anatomy: Anatomy, footprint: Footprint, pose: Pose) -> Wall:
     if seen.mean() < _MUSCLE_SEEN:
         return estimate
     offsets = _SEARCH_MM[ends.argmax(axis=2)] - 0.5
-    nearest_seen = ndimage.distance_transform_edt(~seen, return_distances=False, return_indices=True)
-    offsets = ndimage.median_filter(offsets[tuple(nearest_seen)], 5)
-    return estimate.with_heights(ndimage.gaussian_filter(estimate.heights + offsets, 1.5, mode="nearest"))
+    nearest_seen = scipy.ndimage.distance_transform_edt(~seen, return_distances=False, return_indices=True)
+    offsets = scipy.ndimage.median_filter(offsets[tuple(nearest_seen)], 5)
+    return estimate.with_heights(
+        scipy.ndimage.gaussian_filter(estimate.heights + offsets, 1.5, mode="nearest")
+    )

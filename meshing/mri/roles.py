@@ -8,13 +8,15 @@ from typing import Self
 from formats.errors import InputError
 from formats.volumes import LabelVolume
 
-# The first pattern that a segment's name matches gives its role.
+# The first pattern that a segment's name matches gives its role. None leaves it to the user.
 _NAME_PATTERNS = {
     "benign": r"benign|cyst|fibroadenoma",
-    "malignant": r"(?<!non[- ])malignan|tumou?r|cancer|carcinoma",
+    None: r"(?<![a-z])(non|not?|without|peri|para)[-_ ]?(malignan|tumou?r|cancer)|(tumou?r|cancer)[-_ ]?free"
+    r"|(?<![a-z])bed|margin|cavity|node|implant",
+    "malignant": r"malignan|tumou?r|cancer|carcinoma",
     "muscle": r"muscle|pectoral|chest.?wall",
     "skin": r"skin",
-    "tissue": r"tissue|breast|fat|adipose|gland|fgt|body",
+    "tissue": r"^(?!.*(lesion|mass|nodule|focus)).*(tissue|breast|fat|adipose|gland|fgt|body)",
 }
 
 

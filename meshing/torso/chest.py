@@ -1,10 +1,10 @@
 """From a raw scan to a clean mesh of the chest."""
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import KDTree
+import scipy
 
 from formats.errors import InputError
+from meshing.checks import FEWEST_POINTS, check_cloud, check_size
 from meshing.scan import Scan, Surface
 from meshing.torso.closed import check_not_a_broken_closed_breast
 from meshing.torso.front_view import PIXEL_MM, FrontView, Mounds, find_mounds, front_view
@@ -13,8 +13,7 @@ from meshing.torso.reconstruction import body_field, relaxed, zero_level
 from meshing.torso.samples import OrientedSamples, even_samples, oriented
 from meshing.triangles import incidence, largest_patch, submesh
 
-FEWEST_POINTS = 200
-_SIZE_RANGE_MM = (60.0, 2600.0)
+_FARTHEST_MM = 1300.0  # from the middle of the scan; beyond lies the room
 _TRIANGLES = 23_000
 _TRIANGLES_PER_CELL = 2.75  # what contouring makes of one square cell of curved surface
 _WIDEST_BRIDGE_MM = 28.0  # from the middle of a hole that is filled to its edge
@@ -26,11 +25,12 @@ _ABOVE_NOTCH_MM = 44.0
 
 def crop_chest(scan: Scan) -> Surface:
     """The front of the chest as one smooth sheet, without head, back or couch, with small holes filled."""
-    _check_size(scan.points_mm)
+    check_cloud(scan.points_mm)
+    check_size(scan.points_mm)
     check_not_a_broken_closed_breast(scan)
     samples = even_samples(scan)
     middle = np.median(samples, axis=0)
-    samples = samples[np.abs(samples - middle).max(axis=1) < _SIZE_RANGE_MM[1] / 2]
+    samples = samples[np.abs(samples - middle).max(axis=1) < _FARTHEST_MM]
     view = front_view(samples)
     mounds = find_mounds(view)
     low, high = _chest_box(samples, view, mounds)
@@ -44,17 +44,6 @@ def crop_chest(scan: Scan) -> Surface:
     cell_mm = float(np.sqrt(_TRIANGLES_PER_CELL * skin.areas_mm2.sum() / _TRIANGLES))
     field = body_field(skin, cell_mm)
     return relaxed(_without_arms(_trimmed(zero_level(field), skin, view, (low, high)), mounds), field)
-
-
-def _check_size(points_mm: np.ndarray) -> None:
-    if len(points_mm) < FEWEST_POINTS:
-        raise InputError(
-            f"The scan has only {len(points_mm)} points; at least {FEWEST_POINTS} are needed. "
-            "Export it at a higher resolution."
-        )
-    size = np.subtract(*np.percentile(points_mm[:: len(points_mm) // 50_000 + 1], [99, 1], axis=0)).max()
-    if not _SIZE_RANGE_MM[0] <= size <= _SIZE_RANGE_MM[1]:
-        raise InputError(f"The scan is {size:.3g} mm across, which is no breast or body. Check the units.")
 
 
 def _chest_box(samples: np.ndarray, view: FrontView, mounds: Mounds) -> tuple[np.ndarray, np.ndarray]:
@@ -91,9 +80,11 @@ def _trimmed(
 ) -> Surface:
     """The part that the scan supports: near a sample, or across a small hole within the silhouette."""
     points, triangles = surface.points_mm, surface.triangles
-    distance, nearest = KDTree(skin.points_mm).query(points, distance_upper_bound=_WIDEST_BRIDGE_MM)
+    distance, nearest = scipy.spatial.KDTree(skin.points_mm).query(
+        points, distance_upper_bound=_WIDEST_BRIDGE_MM
+    )
     reach = 0.6 * np.sqrt(np.append(skin.areas_mm2, 0)[nearest]) + 1.5
-    inner = ndimage.binary_erosion(view.silhouette, iterations=round(10 / PIXEL_MM))
+    inner = scipy.ndimage.binary_erosion(view.silhouette, iterations=round(10 / PIXEL_MM))
     supported = (distance < reach) | (np.isfinite(distance) & inner[view.pixels(points)])
     kept = (supported & ((points > box[0]) & (points < box[1])).all(axis=1))[triangles].all(axis=1)
     kept = _with_gaps_closed(triangles, kept, np.isfinite(distance)[triangles].all(axis=1))

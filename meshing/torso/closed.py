@@ -1,7 +1,7 @@
 """Telling a closed cloud of one breast from a scan of skin."""
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
+import scipy
 
 from formats.errors import InputError
 from meshing.scan import Scan
@@ -49,8 +49,8 @@ def widest_gap(points_mm: np.ndarray) -> tuple[float, np.ndarray]:
     offsets = offsets - max(eyes, key=lambda eye: np.linalg.norm(offsets - eye, axis=1).min())
     try:
         # Each facet of the directions' hull cuts an empty cap off the unit sphere.
-        facets = ConvexHull(unit(offsets @ rounding)).equations
-    except QhullError:
+        facets = scipy.spatial.ConvexHull(unit(offsets @ rounding)).equations
+    except scipy.spatial.QhullError:
         return 180.0, np.array([0.0, 1.0, 0.0])
     widest = facets[facets[:, 3].argmax()]
     return float(np.degrees(np.arccos(np.clip(-widest[3], -1, 1)))), unit(rounding @ widest[:3])

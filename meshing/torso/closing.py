@@ -1,7 +1,7 @@
 """Skin, cut face and chest wall, joined into a solid."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from meshing.solid import Region, Solid
 from meshing.torso.footprint import Footprint
@@ -52,4 +52,4 @@ def _voxels(points_mm: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, n
     crossings = np.bincount(np.ravel_multi_index(tuple(cells.T), shape), entering, shape.prod()).reshape(
         shape
     )
-    return ndimage.gaussian_filter(crossings.cumsum(axis=1), (0.4, 0, 0.4)) > 0.5, origin
+    return scipy.ndimage.gaussian_filter(crossings.cumsum(axis=1), (0.4, 0, 0.4)) > 0.5, origin

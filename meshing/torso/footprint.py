@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline
-from scipy.sparse.csgraph import connected_components, dijkstra
-from scipy.spatial import KDTree
+import scipy
 
 from formats.errors import InputError
 from meshing.scan import Surface
@@ -40,7 +38,7 @@ def curve_on_skin(skin: Skin, control_mm: np.ndarray) -> np.ndarray:
         raise InputError("The outline has fewer than four points. Draw it around the breast.")
     closed = np.vstack([distinct, distinct[:1]])
     along = np.append(0, np.linalg.norm(np.diff(closed, axis=0), axis=1).cumsum())
-    spline = CubicSpline(along, closed, bc_type="periodic")
+    spline = scipy.interpolate.CubicSpline(along, closed, bc_type="periodic")
     return skin.snapped(spline(np.linspace(0, along[-1], _CURVE_POINTS, endpoint=False)))
 
 
@@ -55,13 +53,13 @@ def footprint_of(skin: Skin, control_mm: np.ndarray, midline_x_mm: float | None)
         raise scan_ends(curve[at_border].mean(axis=0) - plane.centre_mm)
     local = plane.local(skin.points_mm)
     free = ~_fence(skin, curve)
-    pieces = connected_components(skin.edge_lengths[free][:, free], directed=False)[1]
+    pieces = scipy.sparse.csgraph.connected_components(skin.edge_lengths[free][:, free], directed=False)[1]
     middle = np.hypot(*local[free, :2].T).argmin()
     inside = np.zeros(len(free), bool)
     inside[free] = pieces == pieces[middle]
     patch = submesh(skin.points_mm, skin.triangles[inside[skin.triangles].any(axis=1)])[1]
     rim = _directed_border(patch.triangles)
-    distance, nearest = KDTree(curve).query(patch.points_mm[rim[:, 0]])
+    distance, nearest = scipy.spatial.KDTree(curve).query(patch.points_mm[rim[:, 0]])
     if distance.max() > 20:
         where = part_name((patch.points_mm[rim[distance.argmax(), 0]] - plane.centre_mm) * [1, 0, 1])
         raise _hole(f" in its {where}")
@@ -112,9 +110,9 @@ def _check_outline(plane: BasePlane, curve: np.ndarray, at_border: np.ndarray) -
 def _fence(skin: Skin, curve_mm: np.ndarray) -> np.ndarray:
     """The mask of an unbroken loop of mesh points along the curve."""
     posts = skin.nearest(curve_mm[::_WAYPOINT_STRIDE])
-    previous = dijkstra(skin.edge_lengths, directed=False, indices=posts, limit=70, return_predecessors=True)[
-        1
-    ]
+    previous = scipy.sparse.csgraph.dijkstra(
+        skin.edge_lengths, directed=False, indices=posts, limit=70, return_predecessors=True
+    )[1]
     fence = np.zeros(len(skin.points_mm), bool)
     fence[posts] = True
     for paths, post, point in zip(previous, posts, np.roll(posts, -1), strict=True):

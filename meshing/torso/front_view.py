@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from formats.errors import InputError
 
@@ -47,18 +47,22 @@ def front_view(points_mm: np.ndarray) -> FrontView:
     view = FrontView(np.full(shape, np.inf), np.zeros(shape, bool), (low + high - (shape - 1) * PIXEL_MM) / 2)
     np.minimum.at(view.depth_mm, view.pixels(points_mm), points_mm[:, 1])
     seen = np.isfinite(view.depth_mm)
-    silhouette = ndimage.binary_fill_holes(ndimage.binary_closing(seen, np.ones((3, 3)), iterations=2))
-    nearest = ndimage.distance_transform_edt(~seen, return_distances=False, return_indices=True)
+    silhouette = scipy.ndimage.binary_fill_holes(
+        scipy.ndimage.binary_closing(seen, np.ones((3, 3)), iterations=2)
+    )
+    nearest = scipy.ndimage.distance_transform_edt(~seen, return_distances=False, return_indices=True)
     depth = view.depth_mm[tuple(nearest)]
     # Her back shows between sparse points and through holes; the opening takes it out again.
-    closed_over = np.maximum(ndimage.grey_opening(depth, (1, 13)), ndimage.grey_opening(depth, (13, 1)))
-    depth = np.where(depth > closed_over + 60, closed_over, ndimage.grey_opening(depth, 3))
+    closed_over = np.maximum(
+        scipy.ndimage.grey_opening(depth, (1, 13)), scipy.ndimage.grey_opening(depth, (13, 1))
+    )
+    depth = np.where(depth > closed_over + 60, closed_over, scipy.ndimage.grey_opening(depth, 3))
     return FrontView(depth, silhouette, view.origin_mm)
 
 
 def find_mounds(view: FrontView) -> Mounds:
     """A pair of mounds, side by side with a valley between; or one, where the scan has room for no more."""
-    smooth = ndimage.gaussian_filter(view.depth_mm, 1.5, mode="nearest")
+    smooth = scipy.ndimage.gaussian_filter(view.depth_mm, 1.5, mode="nearest")
     roundness = _roundness(view)
     rows = np.flatnonzero(view.silhouette.any(axis=0))
     if np.ptp(rows) * PIXEL_MM > _WHOLE_BODY_MM:  # knees and thighs come in pairs too
@@ -90,16 +94,16 @@ def _roundness(view: FrontView) -> np.ndarray:
     slopes = [np.gradient(depth, PIXEL_MM, axis=axis) for axis in (0, 1)]
     sines = [slope / np.sqrt(1 + slopes[0] ** 2 + slopes[1] ** 2) for slope in slopes]
     (xx, xz), (zx, zz) = (
-        [ndimage.gaussian_filter(sine, scale, order=order) / PIXEL_MM for order in ((1, 0), (0, 1))]
+        [scipy.ndimage.gaussian_filter(sine, scale, order=order) / PIXEL_MM for order in ((1, 0), (0, 1))]
         for sine in sines
     )
     lesser = (xx + zz) / 2 - np.hypot((xx - zz) / 2, (xz + zx) / 2)
-    return np.where(ndimage.binary_erosion(view.silhouette, iterations=3), lesser.clip(0), 0)
+    return np.where(scipy.ndimage.binary_erosion(view.silhouette, iterations=3), lesser.clip(0), 0)
 
 
 def _best_pair(view: FrontView, depth: np.ndarray, roundness: np.ndarray) -> Mounds | None:
     best, pair = 0.0, None
-    level_or_near = ndimage.maximum_filter(roundness, (3, 9))  # breasts are seldom quite level
+    level_or_near = scipy.ndimage.maximum_filter(roundness, (3, 9))  # breasts are seldom quite level
     centrality = _centrality(view.silhouette)
     for half in range(*(round(spacing / PIXEL_MM) for spacing in _HALF_SPACING_MM)):
         right, middle, left = slice(0, -2 * half), slice(half, -half), slice(2 * half, None)

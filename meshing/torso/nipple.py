@@ -1,7 +1,7 @@
 """The nipple: a small round bump near where the pose carries it, or else that place."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from meshing.breast import outward
 from meshing.scan import Pose, Side
@@ -23,7 +23,7 @@ def propose_nipple(skin: Skin, footprint: Footprint, side: Side, pose: Pose) -> 
     )
     near = skin.points_mm[skin.tree.query_ball_point(expected, 2 * spread + 10)]
     points, bumps = skin.lesser_curvature(near, _BUMP_RADIUS_MM)
-    around = KDTree(points).query(points, min(120, len(points)))[1]
+    around = scipy.spatial.KDTree(points).query(points, min(120, len(points)))[1]
     bumps = bumps - np.percentile(bumps[around], 60, axis=1).clip(0)
     scores = bumps * np.exp(-0.5 * (np.linalg.norm(points - expected, axis=1) / spread) ** 2)
     best = scores.argmax()

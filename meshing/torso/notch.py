@@ -1,7 +1,7 @@
 """The sternal notch."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from meshing.torso.front_view import PIXEL_MM, FrontView, Mounds
 
@@ -16,7 +16,7 @@ def propose_notch(view: FrontView, mounds: Mounds) -> np.ndarray | None:
     """The rim of the pit between the collarbones, if the scan reaches the neck."""
     if mounds.sternum_mm is None:
         return None
-    depth = ndimage.gaussian_filter(view.depth_mm, 1.0)
+    depth = scipy.ndimage.gaussian_filter(view.depth_mm, 1.0)
     column, level = (int(index) for index in view.pixels(mounds.sternum_mm))
     head, shoulder, neck = (round(mm / PIXEL_MM) for mm in (_COLLARBONE_HEAD_MM, _SHOULDER_MM, _NECK_MM))
     columns = np.arange(column - 5, column + 6)[:, None]

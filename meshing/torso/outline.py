@@ -5,8 +5,7 @@ cleavage) or none (the upper pole of a standing breast), and the cheapest smooth
 """
 
 import numpy as np
-from scipy import ndimage
-from scipy.sparse.csgraph import dijkstra
+import scipy
 
 from meshing.torso.base_plane import BasePlane
 from meshing.torso.markup import Markup
@@ -38,7 +37,9 @@ _PASSES = 4
 def propose_ring(skin: Skin, start_mm: np.ndarray, markup: Markup) -> np.ndarray:
     """Control points, (16, 3), around the breast whose nipple is at or near ``start_mm``."""
     start = skin.snapped(start_mm)
-    from_nipple = dijkstra(skin.edge_lengths, False, skin.nearest(start), limit=_NIPPLE_ROOM_MM)
+    from_nipple = scipy.sparse.csgraph.dijkstra(
+        skin.edge_lengths, False, skin.nearest(start), limit=_NIPPLE_ROOM_MM
+    )
     crowding = (1 - from_nipple / _NIPPLE_ROOM_MM).clip(0)
     domed = (skin.doming / _DOME_CURVATURE - 1).clip(-_FLAT_COST, 1)
     plane = BasePlane.facing(start, skin.normals[skin.tree.query_ball_point(start, 90)].sum(axis=0))
@@ -48,14 +49,14 @@ def propose_ring(skin: Skin, start_mm: np.ndarray, markup: Markup) -> np.ndarray
         bends, steepness = _hollowness(local, ends)
         ends = np.minimum(ends, _last_allowed_steps(spokes, markup))
         # A ring that has crossed a hollow is on the belly or an arm; a steep one has stopped short.
-        crossed = np.maximum.accumulate(ndimage.shift(bends, (0, _BEND_STEPS), order=0), axis=1)
+        crossed = np.maximum.accumulate(scipy.ndimage.shift(bends, (0, _BEND_STEPS), order=0), axis=1)
         passed = skin.nearest(spokes)
         enclosed = domed[passed].cumsum(axis=1) * _STEP_MM / _DOME_REACH_MM
         short_of_nipple = np.maximum.accumulate(crowding[passed][:, ::-1], axis=1)[:, ::-1]
         costs = 0.7 * crossed - bends - enclosed + steepness + 12 * short_of_nipple**2
         if attempt:
             costs += (local[..., 2].clip(0) / _RAISED_MM) ** 2
-        rings = [_cheapest_ring(local, costs, ends, radius) for radius in _RADII_MM]
+        rings = _cheapest_rings(local, np.where(np.arange(_STEPS) > ends[:, None], np.inf, costs))
         chosen = np.arange(_SPOKES), min(rings, key=lambda ring: ring[0])[1]
         plane = BasePlane.through(spokes[chosen])
         if markup.midline_x_mm is not None:
@@ -113,26 +114,33 @@ def _hollowness(local: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.nda
     )  # from 90° up to 270° down, overhangs included
     steepness = ((fall - _STEEP) / np.radians(25)).clip(0, 1)
     # A flank that never levels out, as under the arm, is as good in one place as in the next.
-    needless = steepness - ndimage.minimum_filter1d(steepness, 11, axis=1, origin=-5)
+    needless = steepness - scipy.ndimage.minimum_filter1d(steepness, 11, axis=1, origin=-5)
     return np.tanh(bends / _FULL_BEND) * (1 - needless), needless
 
 
-def _cheapest_ring(
-    local: np.ndarray, costs: np.ndarray, ends: np.ndarray, radius_mm: float
-) -> tuple[float, np.ndarray]:
-    """Its cost, and the step on each spoke, by dynamic programming twice round the ring."""
-    radii, heights = np.hypot(local[..., 0], local[..., 1]) / radius_mm, local[..., 2] / radius_mm
-    costs = (
-        costs + ((radii - 1) / _OFF_CIRCLE) ** 2 + (np.log(radius_mm / _USUAL_RADIUS_MM) / _UNUSUAL_SIZE) ** 2
-    )
-    costs[np.arange(_STEPS) > ends[:, None]] = np.inf
-    total, choices = np.zeros(_STEPS), []
+def _cheapest_rings(local: np.ndarray, costs: np.ndarray) -> list[tuple[float, np.ndarray]]:
+    """For each radius that a breast's foot may have: a cost, and the step on each spoke."""
+    radii, heights = np.hypot(local[..., 0], local[..., 1]), local[..., 2]
+    jumps = (radii[:, :, None] - np.roll(radii, 1, axis=0)[:, None]) ** 2
+    jumps += 0.5 * (heights[:, :, None] - np.roll(heights, 1, axis=0)[:, None]) ** 2
+    return [
+        _cheapest_ring(
+            costs
+            + ((radii / radius - 1) / _OFF_CIRCLE) ** 2
+            + (np.log(radius / _USUAL_RADIUS_MM) / _UNUSUAL_SIZE) ** 2,
+            jumps / (radius * _JUMP) ** 2,
+        )
+        for radius in _RADII_MM
+    ]
+
+
+def _cheapest_ring(costs: np.ndarray, jumps: np.ndarray) -> tuple[float, np.ndarray]:
+    """By dynamic programming twice round. ``jumps`` is (spokes, steps, steps on the spoke before)."""
+    total, choices, steps = np.zeros(_STEPS), [], np.arange(_STEPS)
     for spoke in [*range(_SPOKES)] * 2:
-        jumps = (radii[spoke, :, None] - radii[spoke - 1]) ** 2
-        jumps += 0.5 * (heights[spoke, :, None] - heights[spoke - 1]) ** 2
-        options = total + jumps / _JUMP**2
+        options = total + jumps[spoke]
         choices.append(options.argmin(axis=1))
-        total = options.min(axis=1) + costs[spoke]
+        total = options[steps, choices[-1]] + costs[spoke]
     path = [int(total.argmin())]
     for choice in choices[:0:-1]:
         path.append(int(choice[path[-1]]))

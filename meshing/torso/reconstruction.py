@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy import fft, ndimage
+import scipy
 
 from meshing.scan import Surface
 from meshing.torso.samples import OrientedSamples
@@ -28,12 +28,12 @@ class BodyField:
 
     def at(self, points_mm: np.ndarray) -> np.ndarray:
         indices = (points_mm - self.origin_mm) / self.cell_mm
-        return ndimage.map_coordinates(self.values, indices.T, order=1, mode="nearest")
+        return scipy.ndimage.map_coordinates(self.values, indices.T, order=1, mode="nearest")
 
 
 def body_field(samples: OrientedSamples, cell_mm: float) -> BodyField:
     low, high = samples.points_mm.min(axis=0), samples.points_mm.max(axis=0)
-    shape = [fft.next_fast_len(int(n) + 2 * _MARGIN_CELLS, real=True) for n in (high - low) / cell_mm]
+    shape = [scipy.fft.next_fast_len(int(n) + 2 * _MARGIN_CELLS, real=True) for n in (high - low) / cell_mm]
     origin = (low + high - (np.array(shape) - 1) * cell_mm) / 2
     indices = (samples.points_mm - origin) / cell_mm
     spread = _Spreader(indices, shape)
@@ -42,11 +42,11 @@ def body_field(samples: OrientedSamples, cell_mm: float) -> BodyField:
     divergence = sum(np.gradient(spread(flux[:, axis]), axis=axis) for axis in range(3))
     waves = sum(np.ix_(*(2 - 2 * np.cos(np.pi * np.arange(n, dtype=np.float32) / n) for n in shape)))
     gain = -np.exp(-0.5 * blur**2 * waves) / np.where(waves > 0, waves, np.inf)
-    values = fft.idctn(fft.dctn(divergence) * gain).astype(np.float32)
+    values = scipy.fft.idctn(scipy.fft.dctn(divergence) * gain).astype(np.float32)
     for scale in (6.0, 2.5 * blur):
-        level = ndimage.map_coordinates(values, indices.T, order=1)
+        level = scipy.ndimage.map_coordinates(values, indices.T, order=1)
         weight, total = (
-            ndimage.gaussian_filter(spread(samples.areas_mm2 * factor), scale, truncate=3.0)
+            scipy.ndimage.gaussian_filter(spread(samples.areas_mm2 * factor), scale, truncate=3.0)
             for factor in (1, level - level.mean())
         )
         values -= level.mean() + total / (weight + 0.01 * weight.max())

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
-from scipy.spatial import KDTree
+import scipy
 
 from meshing.scan import Scan
 
@@ -29,7 +27,7 @@ def even_samples(scan: Scan) -> np.ndarray:
         coarse = scan.triangles[(longest > SAMPLE_SPACING_MM) & (longest < _LONGEST_EDGE_MM)]
         points = np.vstack([points, points_on_triangles(points, coarse, SAMPLE_SPACING_MM)[0]])
     samples = cell_means(points, SAMPLE_SPACING_MM)
-    room = KDTree(samples, balanced_tree=False).query(samples, [min(6, len(samples))])[0][:, 0]
+    room = scipy.spatial.KDTree(samples, balanced_tree=False).query(samples, [min(6, len(samples))])[0][:, 0]
     return samples[room <= 3.5 * np.median(room)]
 
 
@@ -56,7 +54,9 @@ def points_on_triangles(
 
 def oriented(samples_mm: np.ndarray, in_sight: np.ndarray) -> OrientedSamples:
     """Samples ``in_sight`` from the front get normals that face forward, and pass that on to the rest."""
-    distances, neighbours = KDTree(samples_mm, balanced_tree=False).query(samples_mm, _NEIGHBOURS)
+    distances, neighbours = scipy.spatial.KDTree(samples_mm, balanced_tree=False).query(
+        samples_mm, _NEIGHBOURS
+    )
     patches = samples_mm[neighbours] - samples_mm[neighbours].mean(axis=1, keepdims=True)
     normals = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1][:, :, 0]
     normals *= np.where(normals[:, 1] > 0, -1, 1)[:, None]
@@ -88,14 +88,16 @@ def _agreeing_signs(
     off_plane = np.abs(np.sum(links * normals[a], axis=1)) / (np.linalg.norm(links, axis=1) + 1e-9)
     costs = 1.01 - np.abs(np.sum(normals[a] * normals[b], axis=1)) + 0.5 * off_plane
     roots = np.flatnonzero(seeds)
-    graph = sparse.csr_array(
+    graph = scipy.sparse.csr_array(
         (
             np.append(costs, np.full(len(roots), 1e-6)),
             (np.append(a, roots), np.append(b, [count] * len(roots))),
         ),
         shape=(count + 1, count + 1),
     )
-    parent = breadth_first_order(minimum_spanning_tree(graph), count, directed=False)[1]
+    parent = scipy.sparse.csgraph.breadth_first_order(
+        scipy.sparse.csgraph.minimum_spanning_tree(graph), count, directed=False
+    )[1]
     reached = parent >= 0
     parent[~reached] = count
     padded = np.vstack([normals, np.zeros(3)])

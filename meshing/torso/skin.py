@@ -3,8 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
-from scipy.spatial import KDTree
+import scipy
 
 from meshing.scan import Surface
 from meshing.torso.samples import cell_means
@@ -17,14 +16,14 @@ class Skin:
     def __init__(self, chest: Surface) -> None:
         self.points_mm, self.triangles = chest.points_mm, chest.triangles
         self.normals = point_normals(chest.points_mm, chest.triangles)
-        self.tree = KDTree(chest.points_mm, balanced_tree=False)
+        self.tree = scipy.spatial.KDTree(chest.points_mm, balanced_tree=False)
 
     @cached_property
-    def edge_lengths(self) -> sparse.csr_array:
+    def edge_lengths(self) -> "scipy.sparse.csr_array":
         """(points, points), with each edge once."""
         a, b = self._edges[0].T
         lengths = np.linalg.norm(self.points_mm[a] - self.points_mm[b], axis=1) + 1e-6
-        return sparse.csr_array((lengths, (a, b)), shape=(len(self.points_mm),) * 2)
+        return scipy.sparse.csr_array((lengths, (a, b)), shape=(len(self.points_mm),) * 2)
 
     def nearest(self, points_mm: np.ndarray) -> np.ndarray:
         return self.tree.query(points_mm)[1]
@@ -43,13 +42,13 @@ class Skin:
         border = self.points_mm[np.unique(edges[counts == 1])]
         if not len(border):
             return np.full(points_mm.shape, np.inf)
-        return border[KDTree(border).query(points_mm)[1]] - points_mm
+        return border[scipy.spatial.KDTree(border).query(points_mm)[1]] - points_mm
 
     def lesser_curvature(self, region_mm: np.ndarray, radius_mm: float) -> tuple[np.ndarray, np.ndarray]:
         """Points over a region, and their lesser curvature in 1/mm: high on a bump, nil on a ridge."""
         chosen = np.unique(self.nearest(cell_means(region_mm, radius_mm / 3.5)))
         points, normals = self.points_mm[chosen], self.normals[chosen]
-        distances, neighbours = KDTree(points).query(points, min(45, len(points)))
+        distances, neighbours = scipy.spatial.KDTree(points).query(points, min(45, len(points)))
         weights = np.exp(-((distances / radius_mm) ** 4))[..., None]
         across = unit(np.cross(normals, [0.0, 0.001, 1.0]))
         tangents = np.stack([across, np.cross(normals, across)], axis=2)
@@ -63,7 +62,7 @@ class Skin:
     def doming(self) -> np.ndarray:
         """The lesser curvature at each point, at the scale of a breast."""
         points, curvature = self.lesser_curvature(self.points_mm, 28.0)
-        return curvature[KDTree(points).query(self.points_mm)[1]]
+        return curvature[scipy.spatial.KDTree(points).query(self.points_mm)[1]]
 
     def sections(self, start_mm: np.ndarray, normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The two curves in which a plane cuts the skin, from ``start_mm`` on until the skin ends.
@@ -71,9 +70,8 @@ class Skin:
         The first sets out along ``normal`` × the skin's normal, and the second the opposite way.
         """
         heights = (self.points_mm - start_mm) @ normal
-        above = (heights > 0)[self.triangles]
-        cut = above[:, 0] != above[:, 1]
-        cut |= above[:, 0] != above[:, 2]
+        above = (heights > 0).take(self.triangles)
+        cut = np.flatnonzero((above[:, 0] != above[:, 1]) | (above[:, 0] != above[:, 2]))
         corners, above = self.triangles[cut], above[cut]
         if not len(corners):
             return start_mm[None], start_mm[None]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from meshing.scan import Pose
 from meshing.torso.footprint import Footprint
@@ -34,7 +34,7 @@ class Wall:
     def under(self, local: np.ndarray) -> np.ndarray:
         """The points of the wall under ``local``, (..., 3)."""
         cells = np.moveaxis(self.cells(local), -1, 0)
-        heights = ndimage.map_coordinates(self.heights, cells, order=1, mode="nearest")
+        heights = scipy.ndimage.map_coordinates(self.heights, cells, order=1, mode="nearest")
         return np.concatenate([local[..., :2], heights[..., None]], axis=-1)
 
 
@@ -73,4 +73,6 @@ def clear_of_skin(wall: Wall, footprint: Footprint) -> Wall:
     over_wall = ((cells >= 0) & (cells < lowest.shape)).all(axis=1)
     np.minimum.at(lowest, tuple(cells[over_wall].T), skin[over_wall, 2])
     excess = (wall.heights + THINNEST_MM - lowest).clip(0)
-    return wall.with_heights(wall.heights - ndimage.gaussian_filter(ndimage.maximum_filter(excess, 5), 1.0))
+    return wall.with_heights(
+        wall.heights - scipy.ndimage.gaussian_filter(scipy.ndimage.maximum_filter(excess, 5), 1.0)
+    )

@@ -1,10 +1,11 @@
+import json
 import struct
 
 import numpy as np
 import pytest
 import pyvista as pv
 import trimesh
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formats.errors import InputError
@@ -124,6 +125,11 @@ def test_a_glb_node_carries_its_transform(read):
         "//X Y Z R G B\n40\n" + rows("{} {} {} 1 2 3\n"),
         "# x y z\n" + rows("{} {} {}\n"),
         rows("{i}, {}, {}, {}\n"),
+        "#,x,y,z\n" + rows("{i},{},{},{}\n"),
+        '"x" "y" "z"\n' + rows('"{i}" {} {} {}\n'),
+        "x y z\n" + rows("{i} {} {} {}\n"),
+        "x y z\n" + rows("{} {} {} 7\n"),
+        "X (mm) Y (mm) Z (mm) R G B\n" + rows("{} {} {} 1 2 3\n"),
     ],
     ids=lambda text: ascii(text[:20]),
 )
@@ -144,6 +150,11 @@ def test_a_table_as_people_save_it_gives_the_same_points(read, text):
         ("a.csv", "x,y,z\n1,2,3\n1,,3\n4,5,6\n", "Line 3"),
         ("a.csv", rows("{},{},{}\n", ","), "commas|first may not be x"),
         ("a.csv", "x,y,z\n1,2,3\n#VALUE!,2,3\n4,5,6\n", "Line 3"),
+        ("a.csv", "x (cm),y (mm),z (mm)\n1,2,3\n", "different units"),
+        ("a.xyz", "Point X Point Y Point Z\n" + rows("{} {} {} 1 2\n"), "more words"),
+        ("a.vtk", "# vtk DataFile Version 3.0\na\nASCII\nDATASET STRUCTURED_POINTS\n", "voxels"),
+        ("a.obj", "v 1 2 3\nv 1 2x 3\n", "line 2"),
+        ("a.obj", "v 1 2 3\nv 1 -nan(ind) 3\n", "non-finite"),
         ("a.ply", "solid", "not a PLY"),
         ("a.ply", "ply\nformat ascii 1.0\nelement vertex 20000001\nproperty float x\nend_header\n", "limit"),
         ("a.vtp", '<VTKFile><Piece NumberOfPoints="20000001">', "limit"),
@@ -154,6 +165,95 @@ def test_a_table_as_people_save_it_gives_the_same_points(read, text):
 def test_a_bad_file_is_refused_with_its_cause(read, name, text, cause):
     with pytest.raises(InputError, match=cause):
         read(name, text)
+
+
+def test_x_that_counts_up_along_a_grid_is_no_row_number(read):
+    grid = [(x, y, x % 7) for y in range(3) for x in range(120)]
+    text = "".join(f"{x} {y} {z} 0.0 0.0 1.0\n" for x, y, z in grid)
+    assert np.array_equal(read("grid.xyz", text).points, grid)
+
+
+@pytest.mark.parametrize("name", ["binary.stl", "binary.ply"])
+def test_a_header_that_declares_too_few_faces_is_refused(read, name):
+    count, half = len(BALL.faces), len(BALL.faces) // 2
+    spelled = (lambda n: struct.pack("<I", n)) if name == "binary.stl" else (lambda n: b"face %d" % n)
+    with pytest.raises(InputError, match="more"):
+        read(name, EXPORTS[name].replace(spelled(count), spelled(half), 1))
+
+
+@given(
+    st.lists(st.floats(-1e6, 1e6), min_size=3, max_size=3), st.sampled_from(["", ".6f", "+.9E", ".25f", "g"])
+)
+def test_the_numbers_of_an_obj_are_those_that_python_reads(read, values, style):
+    words = [format(value, style) for value in values]
+    point = read("a.obj", f"v {' '.join(words)} # a remark\n").points[0]
+    assert point == pytest.approx([float(word) for word in words], rel=1e-15, abs=1e-290)
+
+
+def test_an_obj_of_very_short_and_continued_lines_is_read_whole(read):
+    geometry = read("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 \\\n0\nv 0 0 1\nf 1//1 2//1 3//1\nf 1 2 4\nf 1 3 4\n")
+    assert geometry.triangles.tolist() == [[0, 1, 2], [0, 1, 3], [0, 2, 3]]
+
+
+def glb_with(edit):
+    data = EXPORTS["ball.glb"]
+    end = 20 + int.from_bytes(data[12:16], "little")
+    scene = json.loads(data[20:end])
+    edit(scene, scene["accessors"][scene["meshes"][0]["primitives"][0]["attributes"]["POSITION"]])
+    text = json.dumps(scene).encode()
+    size = 20 + len(text) + len(data) - end
+    return struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON") + text + data[end:]
+
+
+def test_a_glb_node_is_scaled_then_turned_then_moved_and_a_mirrored_one_still_faces_out(read):
+    def edit(scene, positions):
+        node = next(node for node in scene["nodes"] if "mesh" in node)
+        node.pop("matrix", None)
+        node.update(scale=[-1, 1, 1], rotation=[0, 0, 0.5**0.5, 0.5**0.5], translation=[1, 2, 3])
+
+    geometry = read("turned.glb", glb_with(edit))
+    mesh = trimesh.Trimesh(geometry.points, geometry.triangles, process=False)
+    assert mesh.centroid == pytest.approx([20 + 1, -10 + 2, 30 + 3], abs=1e-3)
+    assert mesh.volume > 0
+
+
+@pytest.mark.parametrize("rarity", [{"sparse": {"count": 1}}, {"normalized": True}])
+def test_a_glb_that_trimesh_would_misread_is_refused(read, rarity):
+    with pytest.raises(InputError, match="rare way"):
+        read("rare.glb", glb_with(lambda scene, positions: positions.update(rarity)))
+
+
+def read_or_refused(read, name, content):
+    try:
+        geometry = read(name, content)
+    except InputError as refusal:
+        assert name in str(refusal)
+    else:
+        assert geometry.points.shape[1:] == (3,)
+        assert np.isfinite(geometry.points).all()
+        assert geometry.triangles is None or geometry.triangles.max() < len(geometry.points)
+
+
+SPLINTERS = [b"", b"9", b"-", b" ", b"\n", b"\xff\xff", b"\0", b"e999", b"nan", b"list uchar ", b"[]", b"/"]
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+@settings(max_examples=60)
+@given(
+    place=st.integers(0, 900) | st.integers(0, 10**5), lost=st.integers(0, 6), new=st.sampled_from(SPLINTERS)
+)
+def test_a_damaged_mesh_is_read_or_refused(read, name, place, lost, new):
+    data, place = EXPORTS[name], place % len(EXPORTS[name])
+    read_or_refused(read, name, data[:place] + new + data[place + lost :])
+
+
+CELLS = ["x", "y", "Z (cm)", "l", "p", "s", "1", "2,5", "-3.5", "inf", "1e999", "٣", "²", '"', "#", "", "\0"]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(st.sampled_from(CELLS) | st.text(max_size=2), max_size=6)), st.sampled_from(",; \t"))
+def test_any_table_is_read_or_refused(read, table, separator):
+    read_or_refused(read, "any.csv", "\n".join(map(separator.join, table)))
 
 
 def test_a_missing_file_is_refused(tmp_path):

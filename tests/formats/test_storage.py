@@ -1,6 +1,8 @@
 import io
+import itertools
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,6 +78,46 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, failure, r
         scratch.write_text("half")
         raise failure
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("case", "old")]
+
+
+@pytest.mark.parametrize("failing_move", range(5))
+@pytest.mark.parametrize(
+    ("failure", "raised"),
+    [(PermissionError(13, "In use"), InputError), (KeyboardInterrupt(), KeyboardInterrupt)],
+)
+def test_a_result_is_never_half_replaced(tmp_path, monkeypatch, failing_move, failure, raised):
+    old = {"a": "old", "b": "old", "stale": "old"}
+    for name, text in old.items():
+        (tmp_path / name).write_text(text)
+    moves, move = itertools.count(), Path.replace
+
+    def failing(source, target):
+        if next(moves) == failing_move:
+            raise failure
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", failing)
+    with pytest.raises(raised), atomic_folder(tmp_path, replaces=("stale",)) as scratch:
+        for name in ("a", "b", "c"):
+            (scratch / name).write_text("new")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == old
+
+
+def test_a_folder_in_the_way_or_an_impossible_name_is_refused(tmp_path):
+    (tmp_path / "pre" / "hers").mkdir(parents=True)
+    with pytest.raises(InputError, match="is a folder"), atomic_folder(tmp_path) as scratch:
+        (scratch / "pre").touch()
+    with (
+        pytest.raises(InputError, match="Could not write"),
+        atomic_file(tmp_path / ("a" * 300) / "b") as scratch,
+    ):
+        scratch.touch()
+    assert [path.name for path in tmp_path.rglob("*")] == ["pre", "hers"]
+
+
+def test_a_table_with_more_than_ascii_is_marked_for_excel(tmp_path):
+    write_csv(tmp_path / "t.csv", ["label"], [["乳房"]])
+    assert (tmp_path / "t.csv").read_bytes() == "\ufefflabel\r\n乳房\r\n".encode()
 
 
 def test_a_new_result_removes_the_old_ones_leftovers_but_not_the_users_files(tmp_path):

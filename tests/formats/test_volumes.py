@@ -1,11 +1,15 @@
+import struct
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 import SimpleITK
 
+from formats.child import Child
 from formats.errors import InputError
 from formats.volumes import is_volume, read_label_volume
+from formats.volumes.voxels import read_with_itk
 
 LABELS = np.random.default_rng(0).integers(-2, 3, (20, 30, 40)).astype(np.float32)
 
@@ -72,3 +76,81 @@ def test_a_header_without_orientation_or_past_the_limit_is_refused(tmp_path, siz
     (tmp_path / "a.nrrd").write_bytes(header.encode() + bytes(8))
     with pytest.raises(InputError, match=cause):
         read_label_volume(tmp_path / "a.nrrd")
+
+
+@pytest.fixture(scope="module")
+def read_by_hand(tmp_path_factory):
+    """Where the voxel (1, 2, 3) lies. One child serves all these files."""
+    folder = tmp_path_factory.mktemp("Müller")
+
+    def read(name, header):
+        (folder / name).write_bytes(header + bytes(range(60)))
+        volume = child.call(read_with_itk, folder / name, Path(name), limit_s=60)
+        return volume.positions_mm(np.argwhere(volume.labels == 1 + 2 * 3 + 3 * 12)[0])
+
+    with Child() as child:
+        yield read
+
+
+def nifti(qform=None, sform=None, spacing=(1, 2, 3), units=2):
+    """By the offsets of nifti1.h. A qform is its quaternion's b, c and d, and qfac."""
+    header = bytearray(352)
+    struct.pack_into("<i", header, 0, 348)
+    struct.pack_into("<8h", header, 40, 3, 3, 4, 5, 1, 1, 1, 1)
+    struct.pack_into("<2h2x4f", header, 70, 2, 8, qform[3] if qform else 1, *spacing)
+    struct.pack_into("<f11xB", header, 108, 352, units)
+    struct.pack_into("<2h3f", header, 252, bool(qform), 2 * bool(sform), *(qform or (0, 0, 0))[:3])
+    struct.pack_into("<12f", header, 280, *np.diag([*(sform or (0, 0, 0)), 1])[:3].ravel())
+    header[344:348] = b"n+1\0"
+    return bytes(header)
+
+
+def nrrd(space, more=""):
+    return (
+        f"NRRD0004\ntype: uchar\ndimension: 3\nsizes: 3 4 5\nspace: {space}\n"
+        f"space directions: (1,0,0) (0,2,0) (0,0,3)\n{more}encoding: raw\n\n"
+    ).encode()
+
+
+def metaimage(more):
+    return (
+        f"NDims = 3\nTransformMatrix = 1 0 0 0 1 0 0 0 1\n{more}\nDimSize = 3 4 5\n"
+        "ElementType = MET_UCHAR\nElementDataFile = LOCAL\n"
+    ).encode()
+
+
+RAS, LAS, SPACING = (0, 0, 0, 1), (0, 1, 0, -1), "ElementSpacing = 1 2 3\n"
+PLACED = {
+    "qform.nii": (nifti(RAS), [-1, -4, 9]),
+    "left-handed-qform.nii": (nifti(LAS), [1, -4, 9]),
+    "sform.nii": (nifti(sform=(-1, 2, 3)), [1, -4, 9]),
+    "both.nii": (nifti(LAS, (-1, 2, 3)), [1, -4, 9]),
+    "metres.nii": (nifti(RAS, spacing=(0.001, 0.002, 0.003), units=1), [-1, -4, 9]),
+    "ras.nrrd": (nrrd("right-anterior-superior"), [-1, -4, 9]),
+    "las.nrrd": (nrrd("LAS"), [1, -4, 9]),
+    "cm.nrrd": (nrrd("LPS", 'space units: "cm" "cm" "cm"\n'), [10, 40, 90]),
+    "cm.mha": (metaimage(SPACING + "DistanceUnits = cm"), [10, 40, 90]),
+}
+IN_DOUBT = {
+    "mirrored-forms.nii": (nifti(RAS, (-1, 2, 3)), "contradicts"),
+    "negative-spacing.nii": (nifti(sform=(1, 2, 3), spacing=(-1, 2, 3)), "contradicts"),
+    "other-spacing.nii": (nifti(sform=(2, 2, 2)), "contradicts"),
+    "no-form.nii": (nifti(), "how the patient lies"),
+    "scanner.nrrd": (nrrd("scanner-xyz"), "how the patient lies"),
+    "letters.mha": (metaimage(SPACING + "AnatomicalOrientation = LAI"), "contradicts"),
+    "unknown.mha": (metaimage(SPACING + "AnatomicalOrientation = ???"), "how the patient lies"),
+    "no-spacing.mha": (metaimage("BinaryData = True"), "size of its voxels"),
+}
+
+
+@pytest.mark.parametrize("name", PLACED)
+def test_a_voxel_lands_where_its_formats_specification_puts_it(read_by_hand, name):
+    header, expected_mm = PLACED[name]
+    assert read_by_hand(name, header) == pytest.approx(expected_mm, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", IN_DOUBT)
+def test_a_header_that_leaves_her_side_or_size_in_doubt_is_refused(read_by_hand, name):
+    header, cause = IN_DOUBT[name]
+    with pytest.raises(InputError, match=cause):
+        read_by_hand(name, header)

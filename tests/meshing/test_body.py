@@ -149,3 +149,11 @@ def test_a_large_girth_alone_keeps_the_breasts_within_range():
     measured = fit_body(Measurements(chest_girth_mm=1350)).measure()
     assert measured.chest_girth_mm == pytest.approx(1350, abs=3)
     assert 150 <= measured.left_volume_ml <= 2000
+
+
+@pytest.mark.parametrize("value", [1e9, 1e300, 0, -1])
+def test_a_stored_body_of_impossible_size_is_refused(value):
+    stored = body_of_volume(400).to_dict()
+    stored["torso"]["scale"] = value
+    with pytest.raises(InputError, match="damaged"):
+        Body.from_dict(stored)

@@ -1,6 +1,7 @@
 import os
+import subprocess
+import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formats.errors import Cancelled, InputError
-from meshing import isolated
+from meshing import isolated, mesher
 from meshing.breast import Breast
 from meshing.isolated import run_isolated
 from meshing.mesher import mesh_cloud, with_nipple
@@ -87,10 +88,33 @@ def test_a_stored_mesh_that_names_a_missing_node_is_refused(cloud_cases):
         Breast.from_arrays(arrays | {"b.tetrahedra": arrays["b.tetrahedra"] + 1}, "b")
 
 
-def test_a_crash_in_the_child_becomes_a_refusal_and_leaves_no_folder():
+def test_a_crash_in_the_child_becomes_a_refusal():
     with pytest.raises(InputError, match="mesher stopped"):
         run_isolated(os._exit, 139)
-    assert not Path(run_isolated(os.getcwd)).exists()
+
+
+def test_a_surface_that_crosses_itself_leaves_no_file_behind(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ball = trimesh.creation.icosphere(2)
+    points = np.array(ball.vertices)
+    points[0] *= -1.5
+    assert run_isolated(mesher._tetrahedra, Surface(points, np.array(ball.faces))) is None
+    assert not list(tmp_path.iterdir())
+
+
+def test_loading_the_code_for_sources_loads_no_heavy_library():
+    code = "import sys, planner.source, meshing.mesher; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    heavy = {
+        "scipy.sparse",
+        "scipy.spatial",
+        "scipy.ndimage",
+        "scipy.interpolate",
+        "vtkmodules",
+        "trimesh",
+        "numba",
+    }
+    assert not loaded & heavy
 
 
 def test_a_hanging_child_is_stopped_by_the_time_limit_or_by_cancelling(monkeypatch):

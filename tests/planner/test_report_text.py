@@ -19,6 +19,8 @@ USUAL = ReportReading("left", 2, 50, None, 18, "UOQ")
         "12/03/2026, age 54: left 2 oclock 5 cm from nipple 18 mm, 9 mm from the chest wall, grade 2 tumor",
         "Left 2:00 posterior depth 18 mm mass at middle depth 5 cm from the nipple",
         "Left 2:00 mass measuring 18 mm (previously 14 mm), 5 cm from the nipple; 8 mm axillary node",
+        "Left 2:00, 18 mm, nipple-to-lesion distance 5 cm, 3 cm from the scar; skin thickening 4 mm",
+        "Left 2:00, 18 mm with a 3 cm hematoma, 5 cm nipple distance. Reported at 11:45",
     ],
 )
 def test_the_usual_sentence_is_read_however_it_is_written(text):
@@ -32,6 +34,9 @@ def test_the_usual_sentence_is_read_however_it_is_written(text):
         "18 mm, depth 1.2 cm, 5 cm from nipple",
         "18 mm depth 12 mm from nipple: 5 cm",
         "size 18 mm 5 cm from nipple 12 mm below the skin",
+        "18 mm, 12 mm to the skin, 5 cm from the nipple",
+        "18 mm, distance to skin: 12 mm, 5 cm from the nipple",
+        "18 mm, skin to lesion distance 12 mm, nipple distance 5 cm",
     ],
 )
 def test_three_lengths_each_find_their_field(text):
@@ -64,6 +69,7 @@ def test_the_clock_is_seen_facing_the_patient(text, hour, quadrant):
         ("density category A, left", "A"),
         ("The breasts are extremely dense", "D"),
         ("density: a mass is seen", None),
+        ("not extremely dense", None),
     ],
 )
 def test_density_is_a_letter_or_its_standard_wording(text, density):
@@ -74,6 +80,8 @@ def test_density_is_a_letter_or_its_standard_wording(text, density):
     ("text", "field", "cause"),
     [
         ("left 2:00, 18 mm; the right breast is clear", "side", "both sides"),
+        ("No finding in the left breast. 18 mm mass at 2:00", "side", "without the tumor"),
+        ("18 mm mass at 2:00, contralateral to the right scar", "side", "without the tumor"),
         ("bilateral masses", "side", "both sides"),
         ("left 2:00 and 7:00", "clock_hour", "2 and 7 o'clock"),
         ("left 2-3 o'clock", "clock_hour", "2 and 3 o'clock"),
@@ -124,6 +132,10 @@ def test_any_text_gives_values_in_range(text):
     assert reading.clock_hour is None or 0 < reading.clock_hour <= 12
     assert reading.diameter_mm is None or 1 <= reading.diameter_mm <= 150
     assert not ("left" in text.split() and reading.side == "right")
+
+
+def test_a_clip_that_was_left_in_place_names_no_side():
+    assert read_report("18 mm mass; a clip was left in place").side is None
 
 
 def test_text_past_the_limit_is_refused():

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from formats.errors import InputError
-from formats.measurements import range_of
+from formats.measurement_ranges import range_of
 from viewer.layouts import button, column, framed, row
 from viewer.style import label
 from viewer.window.controls import SIDE_CHOICES, NumberField, Segments, say, scrolling

@@ -89,6 +89,13 @@ def test_roles_come_from_the_preset_or_segment_names_and_are_otherwise_asked_for
         segmented_chest(volume([0, 1, 2], {}), "left")
 
 
+@pytest.mark.parametrize(
+    "name", ["Non-tumor tissue", "noncancerous", "Tumor bed", "Breast lesion", "breast implant"]
+)
+def test_a_segment_whose_name_could_mislead_is_asked_for(name):
+    assert recognise_roles(LabelVolume(np.arange(3).reshape(3, 1, 1), AFFINE, {1: "Breast", 2: name})) is None
+
+
 def test_a_typed_mapping_is_read_or_refused_by_cause():
     assert LabelRoles.parse("Tissue = 1; muscle=2, malignant:3 benign=4") == ROLES
     for text, cause in {

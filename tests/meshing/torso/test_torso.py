@@ -187,7 +187,7 @@ def test_a_markup_survives_json(caps):
         (lambda points: points[points[:, 0] < 115], "patient's left is missing"),
         (lambda points: points * [1, 0, 1], "flat"),
         (lambda points: points / 1000, "units"),
-        (lambda points: points[:100], "only 100 points"),
+        (lambda points: points[:100], "too few points: 100"),
     ],
 )
 def test_a_scan_too_partial_to_plan_on_is_refused_with_what_is_missing(spoil, cause):
