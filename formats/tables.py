@@ -3,10 +3,11 @@
 import csv
 import io
 import itertools
-from collections.abc import Callable, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +17,14 @@ from formats.text import read_bytes, read_text
 MAX_TEXT_BYTES = 1_000_000_000
 MAX_WORKBOOK_BYTES = 100_000_000
 MAX_COLUMNS = 2_000
+MAX_CELLS = 100_000_000
+MAX_SHEET_CELLS = 20_000_000
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEADER_WITHIN_ROWS = 50
+_ROWS_AT_ONCE = 256
 
 NameTest = Callable[[str], bool]
+Rows = Iterator[list[str]]
 
 
 @dataclass(frozen=True)
@@ -59,19 +64,42 @@ def read_table(path: Path, is_known: NameTest = lambda name: False) -> Table:
     if path.is_file() and path.stat().st_size > limit:
         raise InputError(f"{path.name} is over {limit // 10**6} MB. Export fewer columns or rows, as CSV.")
     header, header_index, body = (_read_workbook if is_workbook else _read_delimited)(path, is_known)
-    columns = [_column(name, body[index]) for index, name in enumerate(header)]
+    columns, row_numbers = _gather(path, header, body, header_index + 2)
     filled = np.any([column.where(bool) for column in columns], axis=0)
     rows = np.flatnonzero(filled & ~columns[0].where(lambda text: text.casefold() in ("total", "sum")))
     if not rows.size:
         raise InputError(f"{path.name} has no rows below its header. Give a table with one row a patient.")
-    return Table(path.name, tuple(column.take(rows) for column in columns), rows + header_index + 2)
+    return Table(path.name, tuple(column.take(rows) for column in columns), row_numbers[rows])
 
 
-def _column(name: str, cells: Any) -> Column:
-    cells = cells.astype("category")
-    # Cells that a short row lacks have the code -1, which the added empty label takes.
-    labels = (*(label.strip() for label in cells.cat.categories), "")
-    return Column(name.strip(), labels, cells.cat.codes.to_numpy(np.int64) % len(labels))
+def _gather(path: Path, header: list[str], body: Rows, first_number: int) -> tuple[list[Column], np.ndarray]:
+    """Turn rows into columns a few at a time, so that a large table never exists as separate cells."""
+    width, numbers = len(header), array("q")
+
+    def even_rows() -> Rows:
+        for number, row in enumerate(body, first_number):
+            if len(row) > width and "".join(row[width:]).strip():
+                raise InputError(
+                    f"Row {number} of {path.name} has more cells than the header. "
+                    "Put quotes around a cell that holds the separator."
+                )
+            if any(row):
+                numbers.append(number)
+                yield row if len(row) == width else row[:width] + [""] * (width - len(row))
+
+    rows = even_rows()
+    code_of: list[dict[str, int]] = [defaultdict(itertools.count().__next__) for _ in header]
+    codes = [array("i") for _ in header]
+    while chunk := list(itertools.islice(rows, _ROWS_AT_ONCE)):
+        if len(numbers) * width > MAX_CELLS:
+            raise InputError(f"{path.name} has over {MAX_CELLS:,} cells. Export fewer columns or rows.")
+        for known, column, cells in zip(code_of, codes, zip(*chunk, strict=True), strict=True):
+            column.fromlist(list(map(known.__getitem__, cells)))
+    columns = [
+        Column(name.strip(), tuple(map(str.strip, known)), np.asarray(column))
+        for name, known, column in zip(header, code_of, codes, strict=True)
+    ]
+    return columns, np.asarray(numbers)
 
 
 def _find_header(path: Path, readings: Sequence[list[list[str]]], is_known: NameTest) -> tuple[int, int]:
@@ -95,63 +123,68 @@ def _find_header(path: Path, readings: Sequence[list[list[str]]], is_known: Name
     return which, at
 
 
-def _read_delimited(path: Path, is_known: NameTest) -> tuple[list[str], int, Any]:
-    import pandas as pd
-
-    text = read_text(path)
-    if "\0" in text:
+def _read_delimited(path: Path, is_known: NameTest) -> tuple[list[str], int, Rows]:
+    content = read_text(path).encode()
+    if b"\0" in content:
         raise InputError(f"{path.name} holds NUL bytes, so it is not a table. Save it again as CSV or XLSX.")
-    top = list(itertools.islice(io.StringIO(text[:2_000_000], newline=""), _HEADER_WITHIN_ROWS))
-    separators = ",;\t|"
+
+    def lines() -> Iterator[str]:
+        # A StringIO would take four bytes for each character.
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+
+    top, separators = list(itertools.islice(lines(), _HEADER_WITHIN_ROWS)), ",;\t|"
+    readings = [list(_split(path, top, separator)) for separator in separators]
+    which, at = _find_header(path, readings, is_known)
+    # The reader lets a quote stay open at the end. The NUL then lands inside it, and not on a row of its own.
+    rows = _split(path, itertools.chain(lines(), "\0"), separators[which])
+
+    def body() -> Rows:
+        for number, row in enumerate(rows, 1):
+            if row == ["\0"]:
+                return
+            if row and row[-1].endswith("\0"):
+                raise InputError(f"Row {number} of {path.name} has an unclosed quote. Mend that row.")
+            if number > at + 1:
+                yield row
+
+    return readings[which][at], at, body()
+
+
+def _split(path: Path, lines: Iterable[str], separator: str) -> Rows:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        readers = [csv.reader(top, delimiter=separator, skipinitialspace=True) for separator in separators]
-        rows = [[(row, reader.line_num) for row in reader] for reader in readers]
-        which, at = _find_header(path, [[row for row, _ in each] for each in rows], is_known)
-        header, lines_above = rows[which][at]
-        # pandas takes the table's width from its first row, so that row is made one cell wider than ours.
-        ruler = separators[which] * len(header) + "\n"
-        body = pd.read_csv(
-            io.BytesIO((ruler + text[sum(map(len, top[:lines_above])) :]).encode()),
-            sep=separators[which],
-            header=None,
-            dtype="category",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        ).iloc[1:]
-    except (csv.Error, pd.errors.ParserError) as error:
+        yield from reader
+    except csv.Error as error:
         raise InputError(
-            f"{path.name} has a row with more cells than its header, or an unclosed quote "
-            f"({str(error).strip()}, counted from the header). Mend that row."
+            f"{path.name} has an unclosed quote or an overlong cell by line {reader.line_num}. Mend it."
         ) from error
-    overlong = np.flatnonzero(_column("", body[len(header)]).where(bool))
-    if overlong.size:
-        raise InputError(
-            f"Row {overlong[0] + at + 2} of {path.name} has more cells than the header. "
-            "Put quotes around a cell that holds the separator."
-        )
-    return header, at, body
 
 
-def _read_workbook(path: Path, is_known: NameTest) -> tuple[list[str], int, Any]:
-    import pandas as pd
+def _read_workbook(path: Path, is_known: NameTest) -> tuple[list[str], int, Rows]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    sheets = []
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        ]
+        for name in book.sheet_names:
+            sheets.append(book.get_sheet_by_name(name, load_merged_cells=False))
+            height, width = (last + 1 for last in sheets[-1].end or (0, 0))
+            if height * width > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"Sheet “{name}” of {path.name} reaches row {height:,} and column {width:,}. "
+                    "Delete stray cells far from the table, or save the table as CSV."
+                )
     except CalamineError as error:
         raise InputError(
-            f"{path.name} is damaged, locked or not a workbook. Save it again as XLSX."
+            f"{path.name} is damaged, locked or not a workbook ({error}). Save it again as XLSX."
         ) from error
-    tops = [[list(map(_cell_text, row)) for row in sheet[:_HEADER_WITHIN_ROWS]] for sheet in sheets]
+
+    def texts(which: int, count: int | None) -> Rows:
+        return (list(map(_cell_text, row)) for row in sheets[which].to_python(False, count))
+
+    tops = [list(texts(which, _HEADER_WITHIN_ROWS)) for which in range(len(sheets))]
     which, at = _find_header(path, tops, is_known)
-    header = tops[which][at]
-    rows = [list(map(_cell_text, row)) for row in sheets[which][at + 1 :]]
-    return header, at, pd.DataFrame(rows, columns=range(len(header)), dtype=object)
+    return tops[which][at], at, itertools.islice(texts(which, None), at + 1, None)
 
 
 def _cell_text(cell: object) -> str:

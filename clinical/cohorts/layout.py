@@ -25,9 +25,17 @@ class Rule:
     names: str
     """A regular expression for squeezed column names."""
     decoder: Decoder | None = None
+    exact: str | None = None
+    """A name as the user gave it, which tells “ER” from “ER %”."""
 
-    def matches(self, name: str) -> bool:
-        return re.fullmatch(self.names, squeeze(name)) is not None
+    @classmethod
+    def named(cls, key: str, name: str, decoder: Decoder | None = None) -> "Rule":
+        return cls(key, re.escape(squeeze(name)), decoder, name)
+
+    def columns(self, table: Table) -> list[Column]:
+        return [column for column in table.columns if column.name == self.exact] or [
+            column for column in table.columns if re.fullmatch(self.names, squeeze(column.name))
+        ]
 
     def decode(self, column: Column) -> np.ndarray:
         return (self.decoder or usual(self.key))(column.labels)[column.codes]

@@ -90,7 +90,9 @@ class ColumnMapping:
             columns = {key: MappedColumn(**entry) for key, entry in content["columns"].items()}
             mapping = cls(columns, content.get("id_column"))
             mapping.layout()
-        except (json.JSONDecodeError, AttributeError, KeyError, TypeError) as error:
+        except InputError:
+            raise
+        except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
             raise InputError(
                 f"{path.name} is not a valid column mapping ({error}). "
                 "Mend it, or start again from “breastplan treatment mapping TABLE --out FILE”."
@@ -113,4 +115,4 @@ def _rule(key: str, mapped: MappedColumn) -> Rule:
         decoder = choice(key, codes)
     else:
         decoder = measure(detail, detail.units.get(mapped.unit or "", 1), dict.fromkeys(codes, math.nan))
-    return Rule(key, re.escape(squeeze(mapped.column)), decoder)
+    return Rule.named(key, mapped.column, decoder)

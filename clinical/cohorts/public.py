@@ -103,7 +103,7 @@ ROTTERDAM = Layout(
         Rule("_rtime", "rtime", _DAYS),
         Rule("_dtime", "dtime", _DAYS),
     ),
-    (*_ASSAY_SIGNATURE, "rtime|dtime|recur|chemo"),
+    (*_ASSAY_SIGNATURE, "rtime|dtime|recur|chemo", "rtime|dtime|hormon"),
     finish=_finish_rotterdam,
 )
 

@@ -12,7 +12,7 @@ from clinical.cohorts.cohort import Cohort, NeedsMapping
 from clinical.cohorts.decoding import score
 from clinical.cohorts.layout import Layout, Rule, Source, Values, first_known, squeeze
 from clinical.cohorts.mapping import OTHER_UNITS, PLAIN, ColumnMapping, MappedColumn
-from clinical.cohorts.public import DUKE, GBSG, METABRIC, ROTTERDAM
+from clinical.cohorts.public import DUKE, GBSG, METABRIC, POSITIVE_FROM_FMOL, ROTTERDAM
 from clinical.cohorts.seer import SEER
 from clinical.details import DETAILS, VARIABLES
 from formats.errors import InputError
@@ -55,7 +55,8 @@ def draft_mapping(table: Table) -> ColumnMapping:
     columns = {}
     for rule in PLAIN.rules:
         unit = next((unit for (_, unit), names in OTHER_UNITS.items() if names == rule.names), None)
-        for column in filter(lambda column: rule.matches(column.name), table.columns):
+        # Of “ER” and “ER %” the shorter name comes last, and stays.
+        for column in sorted(rule.columns(table), key=lambda column: -len(column.name)):
             columns[rule.key] = MappedColumn(column.name, unit or next(iter(VARIABLES[rule.key].units), None))
     identifier = _id_column(table, PLAIN)
     return ColumnMapping(columns, identifier.name if identifier else None)
@@ -71,7 +72,7 @@ def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) 
     table = open_table(path, layouts)
     layout = next(layout for layout in layouts if layout.fits(table))
     table = layout.prepare(table)
-    rules = (*layout.rules, *(Rule(name, re.escape(squeeze(name)), score()) for name in scores))
+    rules = (*layout.rules, *(Rule.named(name, name, score()) for name in scores))
     values, notes = _decode(table, rules, layout.by_era)
     if not values or not len(table.row_numbers):
         raise NeedsMapping(f"No patient's details were recognised in {path.name}.")
@@ -82,6 +83,7 @@ def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) 
         notes += [f"Columns not read: {', '.join(unused[:20])}. A mapping can name them."] if unused else []
     values = {key: column for key, column in layout.finish(values).items() if not key.startswith("_")}
     _check_size_unit(path, values)
+    _check_assays(path, values)
     identifier = _id_column(table, layout) or Column("", ("",), np.zeros_like(table.row_numbers))
     ids, named = identifier.cells(), identifier.where(_is_identifier)
     identities = np.where(named, layout.source.name + "/" + ids, "")
@@ -107,9 +109,7 @@ def _decode(table: Table, rules: Sequence[Rule], by_era: bool) -> tuple[Values, 
     origin: dict[str, str] = {}
     notes = []
     for rule in rules:
-        for column in sorted(
-            (c for c in table.columns if rule.matches(c.name)), key=lambda c: squeeze(c.name)
-        ):
+        for column in sorted(rule.columns(table), key=lambda column: squeeze(column.name)):
             place = f"Column “{column.name}” of {table.file_name}"
             try:
                 decoded = rule.decode(column)
@@ -140,10 +140,22 @@ def _check_size_unit(path: Path, values: Values) -> None:
         )
 
 
-def _repeats(identities: np.ndarray) -> np.ndarray:
-    import pandas as pd
+def _check_assays(path: Path, values: Values) -> None:
+    """A clinic's table may share Rotterdam's column names, with 1 or an Allred score for positive."""
+    levels = np.concatenate([values.get(key, np.empty(0)) for key in ("er_fmol", "pr_fmol")])
+    highest = levels[np.isfinite(levels)].max(initial=0)
+    # A few women of the cohort itself, who come with its columns of time, may well all be negative.
+    if 0 < highest < POSITIVE_FROM_FMOL and (len(levels) >= 40 or "months" not in values):
+        raise NeedsMapping(
+            f"The receptors in {path.name} were taken for assay levels in fmol, but none is above "
+            f"{highest:g}, so they seem to be codes."
+        )
 
-    return pd.Index(identities, dtype=object).duplicated() & (identities != "")
+
+def _repeats(identities: np.ndarray) -> np.ndarray:
+    first_row: dict[str, int] = {}
+    firsts = np.fromiter(map(first_row.setdefault, identities, range(len(identities))), int)
+    return (firsts != np.arange(len(identities))) & (identities != "")
 
 
 def _join(left: Cohort, right: Cohort) -> Cohort:

@@ -1,4 +1,9 @@
 import csv
+import datetime
+import io
+import re
+import zipfile
+from contextlib import suppress
 
 import openpyxl
 import pytest
@@ -78,3 +83,48 @@ def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
     (tmp_path / "t.csv").write_text("id,age\na,50\n")
     with pytest.raises(InputError, match="is over"):
         cells(tmp_path / "t.csv")
+
+
+def test_a_stray_cell_far_below_a_workbooks_table_is_named(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(list(CLEAN))
+    book.active["J30"] = "x"
+    book.save(tmp_path / "t.xlsx")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(InputError, match="row 30 and column 10"):
+        patch.setattr(tables, "MAX_SHEET_CELLS", 299)
+        cells(tmp_path / "t.xlsx")
+
+
+def test_rows_keep_their_cells_and_numbers_in_a_long_table_with_gaps(tmp_path):
+    lines = [f"p{at},{at % 7},,," if at % 10 else "" for at in range(2, 1002)]
+    (tmp_path / "t.csv").write_text("\n".join(["id,age", *lines]))
+    numbers = read_table(tmp_path / "t.csv").row_numbers.tolist()
+    assert len(numbers) == 900
+    assert cells(tmp_path / "t.csv") == {
+        "id": [f"p{n}" for n in numbers],
+        "age": [str(n % 7) for n in numbers],
+    }
+
+
+@pytest.fixture(scope="module")
+def workbook_parts():
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in (list(CLEAN), ["a", 50.5, True], ["b", datetime.date(2020, 1, 2), "#N/A"]):
+        book.active.append(row)
+    book.save(content)
+    with zipfile.ZipFile(content) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if "theme" not in name}
+
+
+@given(data=st.data())
+def test_a_workbook_spoilt_anywhere_is_refused_or_read(tmp_path_factory, workbook_parts, data):
+    name = data.draw(st.sampled_from(["xl/worksheets/sheet1.xml"] * 8 + list(workbook_parts)))
+    pieces = re.split(rb'(["<>])', workbook_parts[name])
+    odd = [b"", b"0", b"-1", b"1e308", b"99999999999", b"A0", b"ZZZZZZZ9", b"s", b"d", b"<", b"\xff"]
+    pieces[data.draw(st.integers(0, len(pieces) - 1))] = data.draw(st.sampled_from(odd))
+    path = tmp_path_factory.getbasetemp() / "spoilt.xlsx"
+    with zipfile.ZipFile(path, "w") as archive:
+        for member, content in (workbook_parts | {name: b"".join(pieces)}).items():
+            archive.writestr(member, content)
+    with suppress(InputError):
+        assert read_table(path).row_numbers.size

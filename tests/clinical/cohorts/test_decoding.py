@@ -24,6 +24,8 @@ NAN = math.nan
         ("her2", ["0", "1", "2", "3"], [UNREAD] * 4),
         ("her2", ["0", "1+", "2+", "3+"], [0, 0, NAN, 1]),
         ("er", ["Positve", "neg", "Borderline/Unknown"], [1, 0, NAN]),
+        ("er", ["+", "-", "−", "–", ""], [1, 0, 0, 0, NAN]),
+        ("er", ["pos", "neg", "-"], [1, 0, NAN]),
         ("grade", ["G1", "II", "3", "9"], [0, 1, 2, UNREAD]),
         ("tumor_mm", ["22", "2,5 cm", "7,25", "999", "-1", "0", "3 in"], [22, 25, 7.25, *[UNREAD] * 4]),
         ("nodes_positive", ["0", "12", "98", "99"], [0, 12, UNREAD, UNREAD]),

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clinical.cohorts import ColumnMapping, MappedColumn, NeedsMapping, read_cohort
+from clinical.cohorts import ColumnMapping, MappedColumn, NeedsMapping, draft_mapping, read_cohort
+from clinical.cohorts.reading import open_table
 from clinical.details import VARIABLES
 from clinical.treatment.plans import choose_axis, received, select_treated
 from formats.errors import InputError
@@ -174,6 +175,10 @@ def test_a_faulty_mapping_is_refused_with_its_cause(tmp_path, change, cause):
         ({"age": [50] * 20, "tumor_mm": [2.2] * 20}, "unit seems wrong"),
         ({"age": [50] * 6, "chemo": [1, 2] * 3}, "not understood"),
         ({"age": [50], "Age (years)": [60]}, "disagree"),
+        (
+            {"Age": [50, 60], "ER": [1, 0], "PgR": [1, 0], "Meno": [0, 1], "Hormon": [1, 0]},
+            "seem to be codes",
+        ),
     ],
 )
 def test_an_unclear_table_asks_for_a_mapping(tmp_path, table, cause):
@@ -184,3 +189,16 @@ def test_an_unclear_table_asks_for_a_mapping(tmp_path, table, cause):
 def test_a_line_of_units_is_no_patient(tmp_path):
     cohort = read_cohort(write(tmp_path / "own.csv", {"age": ["(years)", 50], "tumor_mm": ["(mm)", 20]}))
     assert cohort.ids.tolist() == ["row 3"]
+
+
+def test_a_clinics_table_is_not_taken_for_rotterdam_because_it_says_pgr_and_meno(tmp_path):
+    table = {"Age": [50, 60], "ER": [1, 0], "PgR": [1, 0], "Meno": [0, 1], "Chemo": [1, 0]}
+    cohort = read_cohort(write(tmp_path / "own.csv", table))
+    assert (cohort.source.name, shown(cohort, "er")) == ("Own table", ["positive", "negative"])
+
+
+def test_a_mapping_tells_columns_apart_that_differ_only_in_punctuation(tmp_path):
+    path = write(tmp_path / "own.csv", {"ER": ["pos", "neg"], "ER %": [90, 0], "N": [12, 9], "N+": [3, 0]})
+    columns = {**draft_mapping(open_table(path)).columns, "nodes_positive": MappedColumn("N+")}
+    cohort = read_cohort(path, mapping=ColumnMapping(columns))
+    assert (shown(cohort, "er"), shown(cohort, "nodes_positive")) == (["positive", "negative"], ["3", "0"])
