@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cli.command import Commands, Reply, add_command
 from formats.errors import InputError
+from formats.writable import check_writable
 
 if TYPE_CHECKING:
     from clinical.cohorts import Cohort
@@ -19,7 +20,7 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
-def _seed(text: str) -> int:
+def seed(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**31:
         raise argparse.ArgumentTypeError("give a whole number from 0 to 2147483647")
     return int(text)
@@ -52,7 +53,7 @@ def add_commands(
             "--mapping", type=Path, metavar="FILE", help="a column mapping for your own table"
         )
     for parser in (training, evaluating):
-        parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="seeds folds and models")
+        parser.add_argument("--seed", type=seed, default=0, metavar="N", help="seeds folds and models")
     card = add_command(group, "card", "Show a model's card.", lambda arguments: _card(load(arguments.model)))
     card.add_argument("--model", default="default", metavar="FILE", help="default: the shipped model")
     mapping = add_command(group, "mapping", "Draft a column mapping for your own table.", _draft)
@@ -79,12 +80,15 @@ def given(arguments: argparse.Namespace, *options: str) -> dict[str, Any]:
 
 def protect_inputs(arguments: argparse.Namespace, out: Path | None) -> None:
     """Refuse a name that cannot be written to, before any slow work."""
-    if out and out.is_dir():
+    if out is None:
+        return
+    check_writable(out.parent)
+    if out.is_dir():
         raise InputError(f"{out} is a folder. Give the name of a file to write.")
     options = vars(arguments)
     single = (options.get(name) for name in ("mapping", "test_mapping", "indicators", "fitted"))
     inputs = [*arguments.tables, *(options.get("test") or ()), *map(Path, filter(None, single))]
-    if out and out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
         raise InputError(f"{out} is one of the files being read. Give another name to write to.")
 
 
@@ -118,15 +122,19 @@ def predict_rows(
         if arguments.json:
             patients.append({"id": name, **vars(answer.coverage), **as_data(answer)})
         else:
-            shown = "".join(character if character.isprintable() else " " for character in name)
-            lines += ["", shown, *(f"  {line}" for line in (*as_lines(answer), *answer.coverage.describe()))]
+            lines += ["", name, *(f"  {line}" for line in (*as_lines(answer), *answer.coverage.describe()))]
     data = {
         "model": model.card.title,
         "meaning": disclaimer,
         "notes": list(cohort.notes),
         "patients": patients,
     }
-    return Reply(data, "\n".join(lines))
+    return Reply(data, "\n".join(map(_printable, lines)))
+
+
+def _printable(line: str) -> str:
+    """A table's text may hold line breaks, or codes that steer a terminal."""
+    return line if line.isprintable() else "".join(each if each.isprintable() else " " for each in line)
 
 
 def _card(model: Any) -> Reply:

@@ -5,8 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from cli.cohorts import seed
 from cli.command import Commands, Reply, add_command, add_group, progress_to_stderr
 from formats.errors import InputError
+from formats.writable import check_writable
 
 
 def register(commands: Commands) -> None:
@@ -39,11 +41,15 @@ def register(commands: Commands) -> None:
     for parser in (training, evaluating):
         parser.add_argument("folder", type=Path, metavar="DIR")
         parser.add_argument("--trials", type=int, default=8, metavar="N", help="of each Bayesian search (8)")
-    for parser, usual in ((simulating, "none"), (training, "none"), (evaluating, "40; 60 for the pair")):
+    for parser, usual in (
+        (simulating, "none"),
+        (training, "none"),
+        (evaluating, "40; pair 60; --fitted none"),
+    ):
         parser.add_argument(
             "--snr-db", type=float, metavar="DB", help=f"add noise this far below the signal ({usual})"
         )
-        parser.add_argument("--seed", type=int, default=0, metavar="N")
+        parser.add_argument("--seed", type=seed, default=0, metavar="N")
         parser.add_argument("--jobs", type=int, metavar="N", help="threads (one for each core)")
 
     classifying = add_command(group, "classify", "Each channel's vote and the scan's score.", _classify)
@@ -74,7 +80,7 @@ def _simulate(arguments: argparse.Namespace) -> Reply:
         simulate_study(arguments.out, settings, arguments.scans, arguments.jobs, progress_to_stderr())
     )
     data = {"folder": str(arguments.out), "scans": count, "simulated": True, **asdict(settings)}
-    return Reply(data, f"{arguments.out} holds {count:,} simulated scans of the {arguments.rig}.")
+    return Reply(data, f"Simulated scans of the {arguments.rig} in {arguments.out}: {count:,}.")
 
 
 def _simulate_volume(arguments: argparse.Namespace) -> Reply:
@@ -118,9 +124,12 @@ def _train(arguments: argparse.Namespace) -> Reply:
 def _evaluate(arguments: argparse.Namespace) -> Reply:
     from clinical.microwave import evaluate, load_study
     from clinical.microwave.summary import opening, tables
+    from clinical.sections import as_text
 
     if arguments.out and arguments.out.is_file():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")
+    if arguments.out:
+        check_writable(arguments.out)
     study = load_study(arguments.folder, arguments.rig)
     if arguments.fitted:
         return _score_fitted(arguments, study)
@@ -130,14 +139,14 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
 
         write_report(arguments.out, evaluation)
     data = {"notice": opening(evaluation), **evaluation.as_json()}
-    return Reply(data, "\n\n".join([opening(evaluation), *map(str, tables(evaluation))]))
+    return Reply(data, "\n\n".join([opening(evaluation), as_text(tables(evaluation))]))
 
 
 def _score_fitted(arguments: argparse.Namespace, study: Any) -> Reply:
     from clinical.microwave import score_model
 
     model = _model(arguments.fitted, study.rig)
-    area, low, high = score_model(model, study.with_noise(arguments.snr_db))
+    area, low, high = score_model(model, study.with_noise(arguments.snr_db, arguments.seed))
     caution = (
         "This holds only for scans that the model was not trained on. The shipped ones saw those of seed 0."
     )

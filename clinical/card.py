@@ -8,8 +8,9 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from clinical.cohorts import Cohort, Intake
-from clinical.details import labels
+from clinical.details import DETAILS, labels
 from clinical.encoding import Encoder, Support
+from clinical.stored import check_types
 from formats.archive import Archive, ArchiveFormat
 
 Model = TypeVar("Model")
@@ -76,19 +77,29 @@ def load_model(
     build: Callable[[Archive, Card, Encoder, Support], Model],
     try_out: Callable[[Model, np.ndarray], np.ndarray],
 ) -> Model:
-    """Read a model, and refuse it unless it answers for a made-up woman with finite numbers."""
+    """Read a model, and refuse it unless it gives shares for made-up women, some with details missing."""
     archive = kind.read(path)
     try:
         card = Card(**archive.header["card"])
-        card.describe()
+        check_types(card)
+        if not all(np.isrealobj(array) and np.isfinite(array).all() for array in archive.arrays.values()):
+            raise ValueError("an array holds more than real numbers")
         support = Support({key: archive.header["support"][key] for key in card.details})
+        check_types(support)
+        if len(support.spans) < len(card.details):
+            raise ValueError("a detail stands twice")
         model = build(archive, card, Encoder.from_arrays(card.details, archive.arrays), support)
-        rows = np.array([[0.0], [np.nan]]).repeat(len(card.details), axis=1)
-        support.check(rows[0])
-        with np.errstate(all="ignore"):
-            is_sound = np.isfinite(try_out(model, rows)).all()
-    except (IndexError, KeyError, TypeError, ValueError) as error:
+        rows = np.array([_ends(key, span) for key, span in support.spans.items()], dtype=float).T
+        rows = np.vstack([rows, np.where(np.tri(rows.shape[1], dtype=bool), np.nan, rows[0])])
+        with np.errstate(all="raise", under="ignore"):
+            shares = try_out(model, rows)
+        is_sound = np.all((shares >= 0) & (shares <= 1))
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise kind.damaged(path) from error
     if not is_sound:
         raise kind.damaged(path)
     return model
+
+
+def _ends(key: str, span: list[float]) -> tuple[float, float]:
+    return (0, len(span) - 1) if DETAILS[key].levels else (span[0], span[-1])

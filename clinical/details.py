@@ -8,8 +8,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from formats.errors import InputError
 
 UNREAD = math.inf
@@ -83,6 +81,7 @@ DETAILS = _by_key(
     Detail("side", "Side", ("left", "right")),
 )
 """What models may use."""
+DISTANT_SPREAD = {"metastasis": "yes", "stage": "4", "summary_stage": "distant"}
 
 VARIABLES = DETAILS | _by_key(
     Detail("surgery", "Surgery", ("none", "conserving", "mastectomy", "unspecified")),
@@ -105,12 +104,6 @@ def check_keys(keys: Sequence[str]) -> None:
     for key in keys:
         if key not in DETAILS:
             raise InputError(f"There is no detail called “{key}”. Use: {', '.join(DETAILS)}.")
-
-
-def as_row(details: Details, keys: Sequence[str]) -> np.ndarray:
-    """One woman as an array of shape (1, keys)."""
-    check_keys(list(details))
-    return np.array([[DETAILS[key].encode(details.get(key)) for key in keys]], dtype=float)
 
 
 def labels(keys: Sequence[str]) -> str:

@@ -4,13 +4,15 @@ Only aggregates are kept: means, a covariance, a few quantiles and counts.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 
-from clinical.details import DETAILS, labels
+from clinical.cohorts import Cohort
+from clinical.details import DETAILS, DISTANT_SPREAD, labels
 
 MIN_PER_LEVEL = 10
 _CURVED = ("age_years", "tumor_mm", "nodes_positive", "er_fmol", "pr_fmol")
@@ -116,7 +118,10 @@ class Encoder:
     @classmethod
     def from_arrays(cls, keys: Sequence[str], arrays: Mapping[str, np.ndarray]) -> Self:
         names = ("owners", "mean", "spread", "correlation", "bounds", "knots")
-        return cls(tuple(keys), *(arrays[f"encoder.{name}"] for name in names))
+        encoder = cls(tuple(keys), *(arrays[f"encoder.{name}"] for name in names))
+        if not np.array_equal(encoder.owners, _expand(keys, np.zeros((1, len(keys))))[1]):
+            raise ValueError("the inputs do not belong to the details")
+        return encoder
 
 
 @dataclass(frozen=True)
@@ -139,6 +144,10 @@ class Support:
 
     spans: dict[str, list[float]]
 
+    def __post_init__(self) -> None:
+        if any(len(span) != (len(DETAILS[key].levels) or 4) for key, span in self.spans.items()):
+            raise ValueError("a span does not fit its detail")
+
     @classmethod
     def fit(cls, keys: Sequence[str], raw: np.ndarray, banded: Mapping[str, tuple[float, float]]) -> Self:
         spans: dict[str, Any] = {}
@@ -153,9 +162,19 @@ class Support:
                 spans[key] = [math.floor(lowest), math.floor(low), math.ceil(high), math.ceil(highest)]
         return cls(spans)
 
-    def check(self, row: np.ndarray, is_male: bool = False) -> Coverage:
-        missing, cautions = [], []
-        withheld = ["The cohort holds only women."] if is_male else []
+    def cover(self, cohort: Cohort) -> list[Coverage]:
+        """How each row stands. Some are beyond the model for a reason that is not among its details."""
+        spread = {key: cohort.column(key) == DETAILS[key].encode(at) for key, at in DISTANT_SPREAD.items()}
+        seen = np.any([rows for key, rows in spread.items() if key in self.spans], axis=0)
+        unseen = np.any(list(spread.values()), axis=0) & ~seen
+        reasons = ("The cohort holds only women.", "She has distant metastases, which this model leaves out.")
+        return [
+            self.check(row, compress(reasons, apply))
+            for row, *apply in zip(cohort.matrix(list(self.spans)), cohort.male, unseen, strict=True)
+        ]
+
+    def check(self, row: np.ndarray, beyond: Iterable[str] = ()) -> Coverage:
+        missing, cautions, withheld = [], [], list(beyond)
         for (key, span), value in zip(self.spans.items(), row.tolist(), strict=True):
             detail = DETAILS[key]
             hers = f"{detail.caption} {detail.show(value)}"

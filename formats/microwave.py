@@ -5,6 +5,7 @@ import zlib
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
+from tokenize import TokenError
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,9 @@ MAX_FILE_BYTES = 200_000_000
 MAX_CHANNELS = 5_000
 MAX_FREQUENCIES = 20_001
 _SAME_PLACE_MM = 0.5
+_RIG_ARRAYS = ("antennas_mm", "channels", "frequencies_hz")
+_ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGE = (*_ZIP_DAMAGE, MemoryError, OverflowError, SyntaxError, TokenError, TypeError, ValueError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +51,7 @@ class Rig:
             )
         if not np.isin(channels, np.arange(len(antennas))).all():
             raise InputError(f"The channels must name antennas by their numbers, 1 to {len(antennas)}.")
-        if hz.ndim != 1 or not 2 <= len(hz) <= MAX_FREQUENCIES or not np.all(np.diff(hz) > 0):
+        if hz.ndim != 1 or not 2 <= len(hz) <= MAX_FREQUENCIES or not np.all(hz[1:] > hz[:-1]):
             raise InputError(f"A rig needs a list of 2 to {MAX_FREQUENCIES:,} rising frequencies.")
         if not (hz[0] >= 0 and 1e8 <= hz[-1] <= 1e12):
             raise InputError(f"The frequencies run from {hz[0]:g} to {hz[-1]:g}. Give them in hertz.")
@@ -101,6 +105,9 @@ class MicrowaveScan:
                     f"Channel {missing[0] + 1} (antennas {pair}) of the {name} is missing: it is all zero or "
                     "has a value that is not a number. Measure it again."
                 )
+            # Scans are squared in single precision.
+            if not 1e-15 <= (largest := max(np.abs(values.real).max(), np.abs(values.imag).max())) <= 1e15:
+                raise InputError(f"The largest value in the {name} is {largest:.3g}. Check its unit.")
 
     @property
     def scattered(self) -> np.ndarray:
@@ -165,30 +172,22 @@ def read_array_file(path: Path) -> MicrowaveScan:
             raise InputError("It unpacks to over 200 MB. Give one scan a file.")
         content.seek(0)
         with np.load(content, allow_pickle=False) as file:
-            arrays = dict(file)
+            # A member that is no array comes back as bytes.
+            arrays = {name: each for name, each in file.items() if isinstance(each, np.ndarray)}
+            if len(arrays) < len(file.files):
+                raise ValueError("a member is not an array")
         if arrays.get("format_version", 1) > FORMAT_VERSION:
             raise InputError("It was saved by a newer breastplan. Update breastplan to open it.")
-        if absent := {"antennas_mm", "channels", "frequencies_hz", "signals"} - set(arrays):
+        if absent := {*_RIG_ARRAYS, "signals"} - set(arrays):
             raise InputError(f"It has no {' or '.join(sorted(absent))}. See docs/microwave-files.md.")
-        rig = Rig(
-            arrays["antennas_mm"].astype(float),
-            arrays["channels"].astype(float) - 1,
-            arrays["frequencies_hz"].astype(float).squeeze(),
-        )
+        antennas_mm, channels, hz = (arrays[name].astype(float, casting="same_kind") for name in _RIG_ARRAYS)
+        rig = Rig(antennas_mm, channels - 1, hz.squeeze())
         return MicrowaveScan(
             rig, arrays["signals"], arrays.get("reference"), bool(arrays.get("simulated", 0))
         )
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        MemoryError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{path.name} is cut off, damaged or not an array file. Use another copy."
         ) from error

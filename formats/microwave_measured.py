@@ -13,6 +13,7 @@ from formats.text import read_text
 
 RIG_FILES = ("antenna_locations.csv", "channel_names.csv", "frequencies.csv")
 _TOUCHSTONE = re.compile(r"\.(s\d+p|ts)", re.IGNORECASE)
+_OVER_999_PORTS = re.compile(r"\A\.s\d{4}|\[number of ports\]\s*\S{4}", re.IGNORECASE)
 
 
 def read_microwave_scan(path: Path, rig_folder: Path | None = None) -> MicrowaveScan:
@@ -136,14 +137,23 @@ def read_touchstone(path: Path) -> tuple[np.ndarray, np.ndarray]:
     from skrf.io.touchstone import Touchstone
 
     check_size(path)
-    stream = io.StringIO(read_text(path), newline=None)
+    text = read_text(path)
+    # The parser allocates for as many ports as the file claims.
+    if _OVER_999_PORTS.search(f"{path.suffix}\n{text}"):
+        raise InputError(f"{path.name} claims 1,000 ports or more. Export it again.")
+    stream = io.StringIO(text, newline=None)
     stream.name = path.name
     try:
-        hz, parameters = Touchstone(stream).get_sparameter_arrays()
-    except (AttributeError, IndexError, KeyError, MemoryError, TypeError, ValueError) as error:
+        with np.errstate(all="ignore"):
+            file = Touchstone(stream)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"{path.name} is cut off or is not a Touchstone file ({error}). Export it again."
         ) from error
+    # scikit-rf converts the other kinds, but multiplies version 1's admittances by Z0 where it should divide.
+    if file.parameter != "s":
+        raise InputError(f"{path.name} holds {str(file.parameter).upper()}-parameters. Export S-parameters.")
+    hz, parameters = file.get_sparameter_arrays()
     if not len(hz):
         raise InputError(f"{path.name} holds no measurements. Export it again.")
     return hz, parameters
@@ -184,12 +194,12 @@ def _read_touchstone_set(path: Path, rig: Rig) -> np.ndarray:
     signals, missing = [], []
     for sender, listener in (rig.channels + 1).tolist():
         # A reflection is also held by each two-port file of that antenna.
-        holders = [pair for pair in files if sender in pair and listener in pair]
-        if not holders:
+        holders = (pair for pair in files if sender in pair and listener in pair)
+        held = (sender, listener) if (sender, listener) in files else next(holders, None)
+        if held is None:
             missing.append(f"{sender}-{listener}")
             continue
-        pair = (sender, listener) if (sender, listener) in files else holders[0]
-        signals.append(_parameters(files[pair], rig)[:, pair.index(listener), pair.index(sender)])
+        signals.append(_parameters(files[held], rig)[:, held.index(listener), held.index(sender)])
     if missing:
         raise InputError(
             f"{path} is missing {len(missing)} of the rig's {len(rig.channels)} channels (antennas "

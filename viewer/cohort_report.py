@@ -1,4 +1,4 @@
-"""What the treatment and recurrence reports share."""
+"""What the treatment, recurrence and microwave reports share."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,10 @@ from viewer.html import Page
 BLUE, ORANGE, GREY = "#2563a8", "#d9730d", "#8a94a0"
 
 
-def page_of(title: str, sections: Sequence[Section]) -> Page:
+def page_of(title: str, sections: Sequence[Section], opening: str = "") -> Page:
     page = Page(title)
+    if opening:
+        page.text(opening)
     for section in sections:
         page.heading(section.title)
         if section.rows:

@@ -14,7 +14,8 @@ from clinical.microwave.model import SIMULATED_NOTICE
 from clinical.microwave.results import FALSE_RATES, Result
 from clinical.microwave.summary import model_name, noise_name, opening, split_name, tables
 from formats.atomic import atomic_file, atomic_folder
-from viewer.html import Page, literal
+from viewer.cohort_report import page_of
+from viewer.html import literal
 from viewer.microwave_plots import INK, NEGATIVE, POSITIVE, draw_image, dress
 
 Drawing = Callable[[Figure], None]
@@ -59,13 +60,7 @@ def drawings(evaluation: Evaluation) -> dict[str, Drawing]:
 
 def write_report(folder: Path, evaluation: Evaluation) -> None:
     """``report.html`` to read, and ``microwave.evaluation`` for the panel."""
-    page = Page(f"Microwave {evaluation.task}")
-    page.text(opening(evaluation))
-    for table in tables(evaluation):
-        page.heading(table.title)
-        page.table(table.header, table.rows)
-        page.text(table.note)
-    page.heading("Figures")
+    page = page_of(f"Microwave {evaluation.task}", tables(evaluation), opening(evaluation))
     for caption, draw in drawings(evaluation).items():
         figure = Figure((5.5, 4.5), layout="constrained")
         draw(figure)

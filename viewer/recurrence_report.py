@@ -11,7 +11,7 @@ from clinical.recurrence.regressors import TOLERANCE_MONTHS
 from clinical.recurrence.summary import evaluation_sections
 from clinical.recurrence.timing import Timing
 from viewer.cohort_report import BLUE, GREY, ORANGE, diagonal, grid_of, page_of
-from viewer.html import Page, literal
+from viewer.html import Page
 
 
 def recurrence_page(evaluation: Evaluation) -> Page:
@@ -26,8 +26,11 @@ def recurrence_page(evaluation: Evaluation) -> Page:
             if name in timing.searches:
                 page.figure(_swarm(result, timing, name), f"The search of {name} in the first split.")
     if "per_indicator" in result:
+        # The names are the user's, in any script, so the browser draws them and the plot does not.
+        names = "; ".join(f"{at}: {name}" for at, name in enumerate(result["indicators"], 1))
         caption = (
-            f"Each indicator's objective ({result['objective']}) on the front. Blue beats the start on all."
+            f"Each indicator's objective ({result['objective']}) on the front. Blue beats the start on all. "
+            f"Indicator {names}."
         )
         page.figure(_objectives(result["per_indicator"]), caption)
     return page
@@ -86,13 +89,13 @@ def _swarm(result: dict[str, Any], timing: Timing, name: str) -> Figure:
 def _objectives(study: dict[str, Any]) -> Figure:
     start = study["start"]
     figure, plots = grid_of(len(start["errors"]), 3)
-    for axes, (name, error) in zip(plots, start["errors"].items(), strict=True):
+    for at, (axes, (name, error)) in enumerate(zip(plots, start["errors"].items(), strict=True), 1):
         for solutions, color in ((study["front"], GREY), (study["better_on_all"], BLUE)):
             axes.scatter(
                 [each["trees"] for each in solutions], [each["errors"][name] for each in solutions], 14, color
             )
         axes.axhline(error, color=ORANGE, linewidth=1, label="Start")
-        axes.set(title=literal(name), xlabel="Trees")
+        axes.set(title=f"Indicator {at}", xlabel="Trees")
         axes.ticklabel_format(useOffset=False)
     plots[0].legend(fontsize=8)
     return figure

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from clinical.cohorts.layout import Source, Values
-from clinical.details import DETAILS, VARIABLES, check_keys, labels
+from clinical.details import DETAILS, VARIABLES, Details, check_keys, labels
 from formats.errors import InputError
 
 MIN_PATIENTS = 50
@@ -46,6 +46,13 @@ class Cohort:
     repeated: np.ndarray  # (rows,) bool; the same woman stands in an earlier row
     values: Values  # each (rows,), coded as `clinical.details` says
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_one(cls, details: Details) -> Self:
+        check_keys(list(details))
+        values = {key: np.array([DETAILS[key].encode(value)], float) for key, value in details.items()}
+        unnamed = np.array([""], dtype=object)
+        return cls(Source("One woman"), unnamed, unnamed, np.array([False]), values)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,15 +1,19 @@
 """Microwave breast scans: simulate, read, image, classify, train and evaluate. See docs/microwave.md."""
 
-from clinical.microwave.generate import Settings, simulate_study
-from clinical.microwave.imaging import Image, form_image
-from clinical.microwave.learning import evaluate, score_model, train
-from clinical.microwave.model import Model, Verdict, load_model, save_model, shipped_model
-from clinical.microwave.nested import Effort
-from clinical.microwave.results import Evaluation, load_evaluation, save_evaluation
-from clinical.microwave.scenes import Scene, simulate_scan, simulate_volume
-from clinical.microwave.study import Study, load_study
-from formats.microwave import MicrowaveScan, Rig, write_array_file
-from formats.microwave_measured import read_microwave_scan
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from clinical.microwave.generate import Settings, simulate_study
+    from clinical.microwave.imaging import Image, form_image
+    from clinical.microwave.learning import evaluate, score_model, train
+    from clinical.microwave.model import Model, Verdict, load_model, save_model, shipped_model
+    from clinical.microwave.nested import Effort
+    from clinical.microwave.results import Evaluation, load_evaluation, save_evaluation
+    from clinical.microwave.scenes import Scene, simulate_scan, simulate_volume
+    from clinical.microwave.study import Study, load_study
+    from formats.microwave import MicrowaveScan, Rig, write_array_file
+    from formats.microwave_measured import read_microwave_scan
 
 __all__ = [
     "Effort",
@@ -38,3 +42,19 @@ __all__ = [
     "train",
     "write_array_file",
 ]
+_HOMES = (
+    "formats.microwave",
+    "formats.microwave_measured",
+    *(
+        f"{__name__}.{name}"
+        for name in ("model", "results", "study", "scenes", "imaging", "generate", "learning")
+    ),
+)
+"""The lightest first."""
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that a verdict does not wait for the simulator's and the learners' libraries.
+    if name not in __all__:
+        raise AttributeError(name)
+    return next(getattr(home, name) for home in map(import_module, _HOMES) if hasattr(home, name))

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.constants import c
 
 from clinical.microwave.phantoms import SKIN_MM
 from clinical.microwave.pulse import CENTRE_HZ
 from clinical.microwave.rigs import RING_RADIUS_MM, is_pair
-from clinical.microwave.tissue import FAT, GLAND, SKIN, Debye
+from clinical.microwave.tissue import FAT, GLAND, LIGHT_M_S, SKIN, Debye
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan
 
@@ -35,7 +34,7 @@ class Media:
         room = np.maximum(along**2 + self.radius_mm**2 - (points_mm**2).sum(axis=1), 0)
         within_mm = np.clip(np.sqrt(room) - along, 0, length_mm)
         optical_mm = self.outside * (length_mm - within_mm) + self.inside * within_mm
-        return (optical_mm + (_index(SKIN) - self.inside) * self.skin_mm) * 1e-3 / c
+        return (optical_mm + (_index(SKIN) - self.inside) * self.skin_mm) * 1e-3 / LIGHT_M_S
 
 
 def media_of(scan: MicrowaveScan, permittivity: float | None = None, gland_percent: float = 0.0) -> Media:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from clinical.microwave.perceptron import respond, train_perceptron
 from clinical.microwave.signals import band_means, difference_signals
@@ -34,6 +33,8 @@ class Classifier:
             return (1 + np.tanh((kernel @ held["weights"] + held["bias"]) / 2)) / 2
         if self.name.startswith("MLP"):
             return (1 + respond(held["weights"], x)) / 2
+        from scipy.spatial.distance import cdist
+
         k = min(int(self.name[0]), len(held["rows"]))
         return held["positive"][np.argpartition(cdist(x, held["rows"]), k - 1)[:, :k]].mean(axis=1)
 

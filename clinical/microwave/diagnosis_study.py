@@ -1,7 +1,8 @@
 """The diagnosis paper's experiments, under its own split and under leak-free ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -24,11 +25,13 @@ from formats.progress import Progress, portion
 Features = dict[str, np.ndarray]
 
 
-def describe_study(study: Study, processing: str) -> np.ndarray:
-    """(scans, channels, features)."""
-    return np.array(
-        [describe(scan, processing, record) for scan, record in zip(study.scans, study.records, strict=True)]
-    )
+def describe_study(study: Study, processing: str, report: Callable[[], None] = lambda: None) -> np.ndarray:
+    """(scans, channels, features). ``report`` is called before each scan, so that it can cancel."""
+    described = []
+    for scan, record in zip(study.scans, study.records, strict=True):
+        report()
+        described.append(describe(scan, processing, record))
+    return np.array(described)
 
 
 def evaluate_diagnosis(study: Study, effort: Effort, progress: Progress) -> Evaluation:
@@ -41,11 +44,11 @@ def evaluate_diagnosis(study: Study, effort: Effort, progress: Progress) -> Eval
     for level, snr_db in enumerate(levels):
         noisy = study.with_noise(snr_db, effort.seed)
         for number, name in enumerate(processings):
-            features[name] = describe_study(noisy, name)
+            done = 0.5 * (level + number / len(processings)) / len(levels)
+            report = partial(progress, done, f"{name}, {'with' if level else 'without'} added noise")
+            features[name] = describe_study(noisy, name, report)
             for split in ("scan", "shape", "breast"):
-                done = 0.5 * (level + number / len(processings)) / len(levels)
-                progress(done, f"{name} by {split}, {'with' if level else 'without'} added noise")
-                validation = CrossValidation(study, features[name], name, split, effort)
+                validation = CrossValidation(study, features[name], name, split, effort, report=report)
                 if validation.folds:
                     evaluation.results.append(validation.result(topology, "splits", snr_db, topology.name))
                 if split == "shape":
@@ -75,8 +78,8 @@ def _shuffled(study: Study, features: np.ndarray, effort: Effort, progress: Prog
     for half, split in enumerate(("scan", "shape")):
         rounds = []
         for number, positive in enumerate(labellings):
-            progress((half + number / len(labellings)) / 2, f"Shuffled labels by {split}")
-            validation = CrossValidation(study, features, "default", split, effort, positive)
+            report = partial(progress, (half + number / len(labellings)) / 2, f"Shuffled labels by {split}")
+            validation = CrossValidation(study, features, "default", split, effort, positive, report)
             rounds.append(validation.result(topology, "shuffled", effort.snr_db, topology.name))
         yield metrics.pooled(rounds)
 
@@ -98,9 +101,9 @@ def _by_gland(
 ) -> Iterator[Result]:
     """A model of its own for each gland share, as in the paper."""
     for number, (variant, kept) in enumerate(subsets.items()):
+        subset, report = study.subset(kept), partial(progress, number / len(subsets), f"Breasts of {variant}")
         for name in features:
-            progress(number / len(subsets), f"Breasts of {variant}")
-            validation = CrossValidation(study.subset(kept), features[name][kept], name, "shape", effort)
+            validation = CrossValidation(subset, features[name][kept], name, "shape", effort, report=report)
             yield validation.result(best_topology(study.rig), "gland", effort.snr_db, variant)
 
 
@@ -109,9 +112,9 @@ def _compare_topologies(
 ) -> None:
     choices = topologies(study.rig)
     for number, name in enumerate(features):
-        validation = CrossValidation(study, features[name], name, "shape", effort)
-        for step, topology in enumerate(choices):
-            progress((number + step / len(choices)) / len(features), f"Antenna topologies for {name}")
+        report = partial(progress, number / len(features), f"Antenna topologies for {name}")
+        validation = CrossValidation(study, features[name], name, "shape", effort, report=report)
+        for topology in choices:
             evaluation.results.append(validation.result(topology, "topology", effort.snr_db, topology.name))
         if all(record.tumor_mm is not None for record in study.records):
             order = nearest_first(study.rig, np.array([record.tumor_mm for record in study.records]))

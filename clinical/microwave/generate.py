@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from clinical.microwave.designs import NOISE_STREAM, PAPER_SCANS, pair_case, ring_case
 from clinical.microwave.fdtd import SIMULATOR_VERSION
-from clinical.microwave.scanner import RIGS, scan_slice
+from clinical.microwave.rigs import RIGS
+from clinical.microwave.scanner import scan_slice
 from formats.atomic import atomic_file
 from formats.errors import InputError
 from formats.microwave import check_snr, read_array_file, write_array_file

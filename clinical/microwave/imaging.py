@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import Delaunay, QhullError
 
 from clinical.microwave.delays import media_of
 from clinical.microwave.signals import remove_artifacts
@@ -12,6 +11,7 @@ from formats.microwave import MicrowaveScan, Rig
 
 _STEP_MM = 2.0
 _MOST_STEPS = 80
+_MOST_DELAYS = 200_000_000
 _FLAT_MM = 5.0
 
 
@@ -55,7 +55,10 @@ def form_image(
         )
     rig, media = scan.rig, media_of(scan, permittivity)
     axes_mm, points_mm, inside = _region(rig, media.radius_mm)
-    delays_s = media.delays_s(rig.antennas_mm, points_mm[inside])
+    if len(rig.antennas_mm) * inside.sum() > _MOST_DELAYS:
+        raise InputError(f"A rig of {len(rig.antennas_mm):,} antennas is too large to image. Use fewer.")
+    points_mm = points_mm[inside]
+    delays_s = np.vstack([media.delays_s(antenna[None], points_mm) for antenna in rig.antennas_mm])
     # Each channel goes to time once, finely enough to interpolate, instead of once for every point.
     count = min(int(32 * np.ptp(delays_s) * rig.frequencies_hz[-1]) + 2, 4000)
     times_s = np.linspace(2 * delays_s.min(), 2 * delays_s.max(), count)
@@ -78,6 +81,8 @@ def _region(
     rig: Rig, radius_mm: float
 ) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray], np.ndarray, np.ndarray]:
     """A lattice, and which of its points lie well among the antennas. A flat rig gets a plane."""
+    from scipy.spatial import Delaunay, QhullError
+
     antennas = rig.antennas_mm
     flat = np.ptp(antennas[:, 2]) < _FLAT_MM
     radius_mm = min(radius_mm, 0.85 * np.hypot(antennas[:, 0], antennas[:, 1]).max())

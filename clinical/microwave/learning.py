@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import asdict, replace
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -94,18 +95,18 @@ def _checked(study: Study, effort: Effort | None) -> Effort:
 
 
 def _train_diagnosis(study: Study, card: Card, effort: Effort, progress: Progress) -> Model:
-    progress(0, "Describing the channels")
-    features, topology = describe_study(study, card.method), best_topology(study.rig)
+    features = describe_study(study, card.method, partial(progress, 0, "Describing the channels"))
+    topology = best_topology(study.rig)
     for number, split in enumerate(("shape", "breast")):
-        progress(0.1 + 0.4 * number, f"Cross-validating by {split}")
-        validation = CrossValidation(study, features, card.method, split, effort)
+        report = partial(progress, 0.1 + 0.4 * number, f"Cross-validating by {split}")
+        validation = CrossValidation(study, features, card.method, split, effort, report=report)
         if validation.folds:
             result = validation.result(topology, "splits", effort.snr_db)
             card.held_out[split] = result.auc, *result.interval
-    progress(0.9, "Fitting on all scans")
     rng, forests, out_of_bag = np.random.default_rng(effort.seed), {}, []
     bags = matched_pairs(study, study.positive)
     for (angle,) in topology.forests:
+        progress(0.9, "Fitting on all scans")
         chosen = features[:, channel_angles_deg(study.rig) == angle]
         forest, settings = fit_forest(chosen, study.positive, bags, effort.trials, rng)
         forests[angle] = forest.trees

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,11 +10,15 @@ from assets import asset_path
 from clinical.microwave.detection import Classifier, patterns
 from clinical.microwave.diagnosis import describe, scan_score, vote_share
 from clinical.microwave.rigs import channel_angles_deg, is_pair
+from clinical.stored import check_types
 from formats.archive import ArchiveFormat
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan, Rig
 from formats.microwave_index import LABELS
-from formats.trees import Trees
+from formats.writable import check_writable
+
+if TYPE_CHECKING:
+    from formats.trees import Trees
 
 SIMULATED_NOTICE = "trained on simulated scans"
 _FORMAT = ArchiveFormat("microwave model", 1)
@@ -51,7 +55,7 @@ class Card:
         ]
         lines = [
             f"Model {self.notice}. For research; not a diagnosis.",
-            f"Held-out AUC: {'; '.join(scores)}. Chance is 0.50.",
+            f"Held-out AUC: {'; '.join(scores) or 'none'}. Chance is 0.50.",
         ]
         if not self.beats_chance_on_new_breasts:
             lines.append("On a breast that it has not seen, this model is not shown to beat chance.")
@@ -91,7 +95,7 @@ class Verdict:
 class Model:
     card: Card
     rig: Rig
-    forests: dict[int, Trees]  # by channel angle, for diagnosis
+    forests: dict[int, "Trees"]  # by channel angle, for diagnosis
     classifier: Classifier | None  # for detection
 
     def classify(self, scan: MicrowaveScan) -> Verdict:
@@ -133,6 +137,7 @@ class Model:
 
 def check_model_path(path: Path) -> None:
     """A model may replace another, but not a scan, a list of scans or any other file."""
+    check_writable(path.parent)
     if path.exists() and path.stat().st_size:
         try:
             _FORMAT.read(path)
@@ -158,20 +163,29 @@ def load_model(path: Path) -> Model:
 
     try:
         card, rig = Card(**archive.header["card"]), Rig(**under("rig."))
-        forests = {
-            angle: Trees.from_arrays(archive.arrays, f"forest{angle}") for angle in archive.header["angles"]
-        }
+        check_types(card)
+        forests = {angle: _forest(archive.arrays, angle) for angle in archive.header["angles"]}
         classifier = Classifier(card.method, under("classifier.")) if card.task == "detection" else None
         model = Model(card, rig, forests, classifier)
         # A dry run finds the parts that do not fit each other.
-        trial = model.votes(
-            MicrowaveScan(rig, np.ones((len(rig.channels), len(rig.frequencies_hz)), complex))
+        flat = MicrowaveScan(rig, np.ones((len(rig.channels), len(rig.frequencies_hz)), complex))
+        with np.errstate(all="raise", under="ignore"):
+            trial = model.votes(flat)
+        votes = trial[~np.isnan(trial)]
+        is_sound = (
+            trial.ndim == 1 and votes.size and np.isrealobj(votes) and 0 <= votes.min() <= votes.max() <= 1
         )
-        if np.isnan(trial).all() or card.task not in LABELS or not card.lines():
+        if not is_sound or card.task not in LABELS or not card.lines():
             raise ValueError("the model gives no answer")
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise _FORMAT.damaged(path) from error
     return model
+
+
+def _forest(arrays: dict[str, np.ndarray], angle: int) -> "Trees":
+    from formats.trees import Trees
+
+    return Trees.from_arrays(arrays, f"forest{angle}")
 
 
 def shipped_model(rig: Rig) -> Model:

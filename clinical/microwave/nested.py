@@ -1,5 +1,6 @@
 """Nested cross-validation of the diagnosis forests: tuning and the threshold see training scans only."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -49,7 +50,10 @@ class CrossValidation:
         split: str,
         effort: Effort,
         positive: np.ndarray | None = None,
+        report: Callable[[], None] = lambda: None,
     ) -> None:
+        """``report`` is called before each fit, from any thread, so that it can cancel."""
+        self._report = report
         self.positive = study.positive if positive is None else positive
         self.folds = make_folds(study, self.positive, split, np.random.default_rng(effort.seed))
         self._features, self._processing, self._split, self._effort = features, processing, split, effort
@@ -104,6 +108,7 @@ class CrossValidation:
         _, channels, width = features.shape
 
         def fit(number: int, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
+            self._report()
             rng = np.random.default_rng([self._effort.seed, number, *angles])
             training = features[fold.train], self.positive[fold.train], self._bags[fold.train]
             forest, _ = fit_forest(*training, self._effort.trials, rng)

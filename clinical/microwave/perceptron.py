@@ -4,7 +4,6 @@ Weights are one vector: the hidden layer (units, inputs + 1), then the output la
 """
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, lapack
 
 MAX_EPOCHS = 1000
 _TOLERANCE = 1e-3
@@ -65,12 +64,16 @@ def train_perceptron(
 
 def determined_weights(gram: np.ndarray, decay: float) -> float:
     """The sum of s / (s + decay) over the eigenvalues s of ``gram``."""
+    from scipy.linalg import lapack
+
     inverse = lapack.dtrtri(np.linalg.cholesky(gram + decay * np.eye(len(gram))), lower=True)[0]
     return float(len(gram) - decay * np.sum(inverse**2))
 
 
 def _solve(slopes: np.ndarray, gram: np.ndarray, ridge: float, gradient: np.ndarray) -> np.ndarray:
     """(JᵀJ + ridge)⁻¹ gradient; through JJᵀ, by Woodbury's identity, if rows are fewer than weights."""
+    from scipy.linalg import cho_factor, cho_solve
+
     factor = cho_factor(gram + ridge * np.eye(len(gram)), check_finite=False)
     if len(gram) == len(gradient):
         return cho_solve(factor, gradient, check_finite=False)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter, zoom
 
 from clinical.microwave.tissue import Slice, Tissue, centred_axis
 from formats.errors import InputError
@@ -48,6 +47,8 @@ def draw_tumor(diameter_mm: float, malignant: bool, rng: np.random.Generator) ->
 
 def draw_breast(radius_mm: float, gland_percent: float, rng: np.random.Generator) -> Slice:
     """A slightly uneven disc of fat under skin, with clusters of gland that thin out toward the skin."""
+    from scipy.ndimage import gaussian_filter, zoom
+
     if not GLAND_PERCENTS[0] <= gland_percent <= GLAND_PERCENTS[1]:
         raise InputError(
             f"A gland share of {gland_percent:g} % is outside the simulator's range. Give 1 to 27."

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from clinical.stored import check_types
 from formats.archive import ArchiveFormat
 
 FALSE_RATES = np.linspace(0, 1, 51)
@@ -43,9 +44,7 @@ class Evaluation:
     topology_scans: str = ""
     nearest: dict[str, list[float]] = field(default_factory=dict)  # AUC of the 1, 2, ... nearest channels
     contributions: dict[str, dict[str, float]] = field(default_factory=dict)
-    plane: list[tuple[float, float, bool]] = field(
-        default_factory=list
-    )  # two principal components, and lesion
+    plane: list[tuple[float, float, bool]] = field(default_factory=list)  # two components, and lesion
 
     def part(self, name: str) -> list[Result]:
         return [result for result in self.results if result.part == name]
@@ -75,6 +74,7 @@ def load_evaluation(path: Path) -> Evaluation:
     header = _FORMAT.read(path).header
     try:
         evaluation = Evaluation(**{**header, "results": [Result(**result) for result in header["results"]]})
+        check_types(evaluation)
         if not evaluation.headline or any(
             len(result.roc) != len(FALSE_RATES) for result in evaluation.results
         ):

@@ -4,6 +4,7 @@ import numpy as np
 
 from formats.microwave import Rig
 
+RIGS = ("ring", "pair")
 RING_RADIUS_MM = 60.0
 PAIR_TRANSMITTER_MM = 200.0
 PAIR_RECEIVER_MM = 70.0

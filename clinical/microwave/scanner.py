@@ -11,6 +11,7 @@ from clinical.microwave.fdtd import Grid, Simulation
 from clinical.microwave.rigs import (
     PAIR_RECEIVER_MM,
     PAIR_TRANSMITTER_MM,
+    RIGS,
     RING_RADIUS_MM,
     circle_mm,
     pair_rig,
@@ -21,7 +22,6 @@ from formats.errors import InputError
 from formats.microwave import MicrowaveScan
 from formats.progress import Progress, silent
 
-RIGS = ("ring", "pair")
 _CLEARANCE_MM = 3.0
 _RELAY_MM = 76.0
 _RELAYS = 120

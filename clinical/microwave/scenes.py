@@ -5,15 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from clinical.microwave.anatomy import slice_volume
 from clinical.microwave.designs import POSITIONS_MM
 from clinical.microwave.phantoms import draw_breast, draw_tumor, with_tumor
-from clinical.microwave.scanner import scan_slice
 from clinical.microwave.tissue import Slice
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan
 from formats.progress import Progress, silent
-from formats.volumes import read_label_volume
 
 TUMOR_KINDS = ("malignant", "benign", "none")
 
@@ -56,12 +53,17 @@ def simulate_scan(scene: Scene, progress: Progress = silent) -> Simulated:
 
 def simulate_volume(path: Path, side: str, scene: Scene, progress: Progress = silent) -> Simulated:
     """The tissue comes from the volume; ``scene`` gives the rig and the noise."""
+    from clinical.microwave.anatomy import slice_volume
+    from formats.volumes import read_label_volume
+
     progress(0, "Cutting the slice")
     tissue, notes = slice_volume(read_label_volume(path), side)
     return _scanned(tissue, scene, [f"The {side} breast of a label volume.", *notes], progress)
 
 
 def _scanned(tissue: Slice, scene: Scene, notes: list[str], progress: Progress) -> Simulated:
+    from clinical.microwave.scanner import scan_slice
+
     scan = scan_slice(tissue, scene.rig, progress).with_noise(scene.snr_db, _generator(scene))
     return Simulated(scan, tissue, notes)
 

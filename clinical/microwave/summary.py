@@ -1,9 +1,9 @@
 """An evaluation as tables of text, for the terminal and for the report."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from clinical.microwave.results import PAPER_SPLITS, Evaluation, Result
+from clinical.sections import Section
 
 _RATES = {
     "accuracy": "accuracy",
@@ -28,20 +28,6 @@ _SPLIT_NOTES = {
 }
 
 
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    note: str = ""
-
-    def __str__(self) -> str:
-        grid = [self.header, *self.rows]
-        widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
-        return "\n".join(filter(None, [self.title, *lines, self.note]))
-
-
 def noise_name(snr_db: float | None) -> str:
     return "no added noise" if snr_db is None else f"noise at {snr_db:g} dB"
 
@@ -64,7 +50,7 @@ def opening(evaluation: Evaluation) -> str:
     return f"{evaluation.task.capitalize()}: {evaluation.summary}.{notice}{located}"
 
 
-def tables(evaluation: Evaluation) -> list[Table]:
+def tables(evaluation: Evaluation) -> list[Section]:
     noise, splits = noise_name(evaluation.snr_db), evaluation.part("splits")
     noisy = [result for result in splits if result.snr_db == evaluation.snr_db]
     found = [
@@ -84,8 +70,9 @@ def tables(evaluation: Evaluation) -> list[Table]:
             _auc,
             "Mean and span over shuffles. Above 0.5, a split rewards recognising the tumor or the breast.",
         ),
-        Table(
+        Section(
             f"Decisions, {noise}",
+            (),
             ["model", "split", *_RATES.values(), "TN FP FN TP", "AUC per signal", "threshold"],
             [_decisions(result) for result in noisy],
         ),
@@ -104,8 +91,9 @@ def tables(evaluation: Evaluation) -> list[Table]:
             lambda r: f"{r.channel_auc:.2f} → {r.auc:.2f}",
         ),
         _nearest(evaluation),
-        Table(
+        Section(
             "Features that contribute most",
+            (),
             ["model", "share of the fall in impurity"],
             [[name, _leading(shares)] for name, shares in evaluation.contributions.items()],
         ),
@@ -127,12 +115,11 @@ def tables(evaluation: Evaluation) -> list[Table]:
 Text = Callable[[Result], str]
 
 
-def _pivot(title: str, results: list[Result], row: Text, column: Text, cell: Text, note: str = "") -> Table:
+def _pivot(title: str, results: list[Result], row: Text, column: Text, cell: Text, *notes: str) -> Section:
     cells = {(row(result), column(result)): cell(result) for result in results}
     rows, columns = (list(dict.fromkeys(map(name, results))) for name in (row, column))
-    return Table(
-        title, ["model", *columns], [[r, *(cells.get((r, c), "–") for c in columns)] for r in rows], note
-    )
+    body = [[r, *(cells.get((r, c), "–") for c in columns)] for r in rows]
+    return Section(title, notes, ["model", *columns], body)
 
 
 def _auc(result: Result) -> str:
@@ -154,14 +141,15 @@ def _decisions(result: Result) -> list[str]:
     return [model_name(result), split_name(result), *rates, counts, f"{result.channel_auc:.2f}", cuts]
 
 
-def _nearest(evaluation: Evaluation) -> Table:
+def _nearest(evaluation: Evaluation) -> Section:
     most = max(map(len, evaluation.nearest.values()), default=0)
     counts = [*(count for count in (1, 2, 3, 5, 10, 20, 40) if count < most), most]
     rows = [
         [name, *(f"{areas[count - 1]:.2f}" for count in counts)] for name, areas in evaluation.nearest.items()
     ]
-    return Table(
+    return Section(
         "AUC against the number of channels nearest the true position*, all angles combined",
+        (),
         ["model", *map(str, counts)],
         rows,
     )

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from scipy.constants import epsilon_0
 
+# As in scipy.constants, which takes longer to load than a scan takes to classify.
+LIGHT_M_S, VACUUM_F_M = 299_792_458.0, 8.8541878188e-12
 RELAXATION_S = 13e-12
 
 
@@ -27,7 +28,7 @@ class Debye:
         """Complex relative permittivity, for fields that go as exp(+jωt)."""
         omega = 2 * np.pi * np.asarray(frequencies_hz)
         relaxing = self.step / (1 + 1j * omega * RELAXATION_S)
-        return self.infinite + relaxing + self.conductivity_s_m / (1j * omega * epsilon_0)
+        return self.infinite + relaxing + self.conductivity_s_m / (1j * omega * VACUUM_F_M)
 
 
 AIR = Debye(1.0, 0.0, 0.0)

@@ -8,7 +8,7 @@ import numpy as np
 from assets import asset_path
 from clinical.card import Card, common_header, load_model
 from clinical.cohorts import Cohort
-from clinical.details import Details, as_row
+from clinical.details import Details
 from clinical.encoding import Coverage, Encoder, Support
 from clinical.recurrence.curves import Curves
 from formats.archive import Archive, ArchiveFormat
@@ -69,15 +69,13 @@ class RecurrenceModel:
         FORMAT.write(Path(path), common_header(self.card, self.support) | header, self.curves.to_arrays())
 
     def answer(self, details: Details) -> Answer:
-        return self._answers(as_row(details, self.card.details), np.array([False]))[0]
+        return self.predict(Cohort.of_one(details))[0]
 
     def predict(self, cohort: Cohort) -> list[Answer]:
-        return self._answers(cohort.matrix(self.card.details), cohort.male)
-
-    def _answers(self, raw: np.ndarray, male: np.ndarray) -> list[Answer]:
+        raw = cohort.matrix(self.card.details)
         chunks = np.array_split(raw, len(raw) // 10_000 + 1)
         curves = (curve for chunk in chunks for curve in self.curves.relapse_free(chunk))
         return [
             Answer(coverage, None if coverage.withheld else curve)
-            for coverage, curve in zip(map(self.support.check, raw, male), curves, strict=True)
+            for coverage, curve in zip(self.support.cover(cohort), curves, strict=True)
         ]

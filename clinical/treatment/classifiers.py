@@ -120,6 +120,8 @@ def forest_estimator(rows: int, seed: int, trees: int = 100, leaf_factor: float 
         max_features=0.4,
         max_samples=min(rows, _ROWS_PER_TREE),
         random_state=seed,
+        # Small trees are all Python, and threads would only wait for each other.
+        n_jobs=-1 if rows >= 5_000 else 1,
     )
 
 

@@ -1,6 +1,7 @@
 """A fitted treatment model and its answer for one woman."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from assets import asset_path
 from clinical.card import Card, common_header, load_model
 from clinical.cohorts import Cohort
-from clinical.details import Details, as_row
+from clinical.details import Details
 from clinical.encoding import Coverage, Encoder, Support
 from clinical.treatment.classifiers import Classifier, from_arrays
 from clinical.treatment.plans import plan_names
@@ -60,14 +61,14 @@ class TreatmentModel:
 
         path = asset_path(SHIPPED[source]) if isinstance(source, str) and source in SHIPPED else Path(source)
         return load_model(
-            path, FORMAT, build, lambda model, rows: model.shares(rows) @ np.ones(len(model.plans))
+            path, FORMAT, build, lambda model, rows: model.shares(rows).reshape(len(rows), len(model.plans))
         )
 
     def save(self, path: Path | str) -> None:
         header = common_header(self.card, self.support) | {"axis": self.axis}
         FORMAT.write(Path(path), header, self.encoder.to_arrays() | self.classifier.to_arrays())
 
-    @property
+    @cached_property
     def plans(self) -> list[str]:
         return plan_names(self.axis)
 
@@ -76,30 +77,27 @@ class TreatmentModel:
         return self.classifier.predict(self.encoder.with_splines(self.encoder.inputs(raw)))
 
     def answer(self, details: Details) -> Answer:
-        return self._answers(as_row(details, self.encoder.keys), np.array([False]))[0]
+        return self.predict(Cohort.of_one(details))[0]
 
     def predict(self, cohort: Cohort) -> list[Answer]:
         """An answer for each row. Beyond ``MAX_EXPLAINED_ROWS`` rows the weights are left out."""
-        return self._answers(cohort.matrix(self.encoder.keys), cohort.male)
-
-    def _answers(self, raw: np.ndarray, male: np.ndarray) -> list[Answer]:
+        raw = cohort.matrix(self.encoder.keys)
         values = shapley_values(self.shares, raw) if len(raw) <= MAX_EXPLAINED_ROWS else None
-        plans = self.plans
         answers = []
-        for index, (row, shares) in enumerate(zip(raw, self.shares(raw).tolist(), strict=True)):
-            coverage = self.support.check(row, male[index])
+        covered = zip(self.support.cover(cohort), self.shares(raw).tolist(), strict=True)
+        for index, (coverage, shares) in enumerate(covered):
             if coverage.withheld:
                 answers.append(Answer(coverage, None))
             else:
                 weights = () if values is None else self._weights(values[index], coverage)
-                answers.append(Answer(coverage, dict(zip(plans, shares, strict=True)), weights))
+                answers.append(Answer(coverage, dict(zip(self.plans, shares, strict=True)), weights))
         return answers
 
     def _weights(self, values: np.ndarray, coverage: Coverage) -> tuple[Weight, ...]:
-        plans = self.plans
+        shifts, gainers = (np.abs(values).sum(axis=1) / 2).tolist(), values.argmax(axis=1).tolist()
         weights = [
-            Weight(key, float(np.abs(by_plan).sum() / 2), plans[by_plan.argmax()])
-            for key, by_plan in zip(self.encoder.keys, values, strict=True)
+            Weight(key, shift, self.plans[plan])
+            for key, shift, plan in zip(self.encoder.keys, shifts, gainers, strict=True)
             if key not in coverage.missing
         ]
         return tuple(sorted(weights, key=lambda weight: -weight.shift))

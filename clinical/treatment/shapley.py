@@ -8,13 +8,14 @@ import numpy as np
 
 EXACT_UP_TO = 9
 _ORDERS = 16
+_ROWS_AT_ONCE = 100_000
 
 
 def shapley_values(predict: Callable[[np.ndarray], np.ndarray], raw: np.ndarray) -> np.ndarray:
     """(rows, details, outputs). They sum to her answer minus that for a woman of whom nothing is known."""
     members, operator = _coalitions(raw.shape[1])
     values = []
-    for chunk in np.array_split(raw, len(raw) // 200 + 1):
+    for chunk in np.array_split(raw, len(raw) * len(members) // _ROWS_AT_ONCE + 1):
         masked = np.where(members, chunk[:, None, :], np.nan).reshape(-1, raw.shape[1])
         answers = predict(masked)
         values.append(operator @ answers.reshape(len(chunk), len(members), answers.shape[1]))

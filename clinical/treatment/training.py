@@ -72,11 +72,11 @@ def _validate(
     splits = stratified_folds(plans, seed)
     shares = []
     for index, split in enumerate(splits):
-        progress(index / FOLDS, "Validating")
+        step = portion(lambda done, _: progress(done, "Validating"), index / FOLDS, (index + 1) / FOLDS)
         encoder = Encoder.fit(keys, raw[split.train])
         inputs = encoder.inputs(raw)
         training = (encoder, inputs[split.train], plans[split.train], seed)
-        fitted = CANDIDATES[choose(*training)].fit(*training)
+        fitted = CANDIDATES[choose(*training, step)].fit(*training)
         shares.append(fitted.predict(encoder.with_splines(inputs[split.test])))
     held_out = HeldOut.of(plans, splits, shares)
     scores = score([held_out], plan_names("type"))

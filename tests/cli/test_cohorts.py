@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -65,7 +66,7 @@ def test_the_recurrence_report_shows_a_users_indicators_as_text(run, tmp_path):
         write(tmp_path / f"{seed}.csv", women(200, seed) | {"CD4 count": list(range(200))}) for seed in (0, 1)
     )
     weights = {
-        "indicator": ["<b>$\\x$", "<b>$\\x$", "tumor"],
+        "indicator": ["<b>$\\x$", "<b>$\\x$", "腫瘍"],
         "item": ["CD4 count", "grade", "tumor_mm"],
         "weight": [1, 9, 5],
     }
@@ -83,6 +84,7 @@ def test_the_recurrence_report_shows_a_users_indicators_as_text(run, tmp_path):
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;" in page
     assert "<b>" not in page
+    assert "2: 腫瘍" in page
     assert page.count("<img") == 5
 
 
@@ -108,13 +110,37 @@ def test_mistakes_are_refused_and_the_table_survives(run, table, tmp_path):
     assert table.read_bytes() == before
 
 
-def test_an_answer_loads_no_heavy_library():
+@pytest.mark.parametrize("task", ["treatment", "recurrence"])
+def test_a_woman_with_distant_metastases_gets_no_figure_from_a_model_that_ignores_them(run, tmp_path, task):
+    table = {"age": [50] * 3, "metastasis": ["M0", "M1", ""], "stage": ["II", "", "IV"]}
+    patients = run(task, "predict", write(tmp_path / "few.csv", table), "--json")["patients"]
+    assert ["distant metastases" in str(each["withheld"]) for each in patients] == [False, True, True]
+
+
+def test_a_tables_text_is_printed_as_it_stands_but_cannot_steer_the_terminal(run, tmp_path):
+    (tmp_path / "t.csv").write_text("id,age,\x1b[2Jx\n=1+1 <b>乳</b>,50,1\n", encoding="utf-8")
+    printed = run("treatment", "predict", tmp_path / "t.csv")
+    assert "\n=1+1 <b>乳</b>\n" in printed
+    assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize("words", [("treatment", "train", "--out"), ("recurrence", "evaluate", "--report")])
+def test_a_folder_that_cannot_be_written_is_refused_before_the_work(run, table, monkeypatch, words):
+    def refuse(*arguments, **options):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    assert run(*words, table.parent / "new" / "out", table, status=2).startswith(
+        "breastplan: Could not write"
+    )
+
+
+def test_a_prediction_loads_no_heavy_library(table):
     script = (
-        "import sys, cli.treatment, cli.recurrence; from clinical import recurrence, treatment;"
-        "treatment.TreatmentModel.load().answer({'grade': 2}); recurrence.RecurrenceModel.load().answer({});"
-        "print({'pandas', 'sklearn', 'scipy', 'numba', 'shap', 'xgboost', 'catboost'} & set(sys.modules))"
+        "import sys; from cli.main import main;"
+        "[main([task, 'predict', sys.argv[1]]) for task in ('treatment', 'recurrence')];"
+        "print({'pandas', 'sklearn', 'scipy', 'numba', 'matplotlib', 'shap'} & set(sys.modules))"
     )
-    assert (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip()
-        == "set()"
-    )
+    printed = subprocess.run([sys.executable, "-c", script, table], capture_output=True, text=True).stdout
+    assert printed.count("Model: METABRIC") == 2
+    assert printed.endswith("set()\n")

@@ -1,10 +1,13 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from cli.main import main
-from clinical.microwave import load_evaluation
+from clinical.microwave import MicrowaveScan, load_evaluation, shipped_model, write_array_file
+from clinical.microwave.rigs import pair_rig
 
 NOTICE = "trained on simulated scans"
 
@@ -84,3 +87,18 @@ def test_bad_requests_are_refused_and_nothing_is_lost(run, study, tmp_path):
     assert "no scans.csv" in run("evaluate", tmp_path, status=2)
     assert (study / "scans.csv").read_bytes() == before
     assert not list(tmp_path.iterdir())
+
+
+def test_opening_the_panels_and_a_verdict_load_no_library_that_they_do_not_need(tmp_path):
+    signals = np.random.default_rng(0).normal(size=(60, 1601)) * 1j * shipped_model(pair_rig()).card.levels[0]
+    write_array_file(tmp_path / "scan.npz", MicrowaveScan(pair_rig(), signals))
+    script = (
+        "import sys, viewer.panels.microwave, viewer.panels.recurrence, viewer.panels.treatment;"
+        "from cli.main import main; main(['microwave', 'classify', sys.argv[1]]);"
+        "print({'sklearn', 'scipy', 'numba', 'matplotlib', 'SimpleITK'} & set(sys.modules))"
+    )
+    ran = subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "scan.npz"], capture_output=True, text=True
+    )
+    assert ran.stdout.startswith("Leans")
+    assert ran.stdout.endswith("set()\n")

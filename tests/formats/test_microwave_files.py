@@ -1,4 +1,7 @@
 import contextlib
+import re
+import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -8,7 +11,7 @@ from hypothesis import strategies as st
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan, write_array_file
 from formats.microwave_index import ScanRecord, read_index, write_index
-from formats.microwave_measured import read_microwave_scan, read_rig, read_touchstone
+from formats.microwave_measured import RIG_FILES, read_microwave_scan, read_rig, read_touchstone
 
 CHANNELS = [(1, 1), (1, 2), (3, 1), (2, 3)]
 GHZ = (1, 2, 3)
@@ -108,6 +111,8 @@ def test_one_touchstone_file_may_have_a_port_for_each_antenna(rig, tmp_path):
         (touchstone([(1, 1)] * 4, (1, 2, 4)), "1 to 4 GHz, but its rig has .* 1 to 3 GHz"),
         (touchstone([(1, 1)] * 4, (1, 2)), "cut off"),
         (touchstone([(1, 1)] * 4)[:-14], "cut off"),
+        (touchstone([(1, 1)] * 4).replace(" S ", " Y "), "Export S-parameters"),
+        ("[Version] 2.0\n[Number of Ports] 999999999\n1 2 3\n", "1,000 ports"),
     ],
 )
 def test_a_faulty_touchstone_set_is_refused_with_the_cause(rig, touchstone_set, text, cause):
@@ -169,6 +174,51 @@ def test_nonsense_is_refused_and_never_read(rig, suffix, text):
     with contextlib.suppress(InputError):
         scan = read_microwave_scan(rig / f"nonsense.{suffix}")
     assert scan is None
+
+
+ODD_WORDS = ("", "0", "-1", "9" * 30, "1e999", "nan", "1e300j", "x", "\n", '"', "db", "z", "[Version] 2.0\n")
+TEXTS = {
+    "scan.csv": CSV,
+    "scan.s3p": touchstone([(row, column) for row in GHZ for column in GHZ]),
+    "scan.ts": "[Version] 2.0\n[Number of Ports] 3\n[Reference] 50 50 50\n[Network Data]\n"
+    + touchstone([(row, column) for row in GHZ for column in GHZ]),
+    "scans.csv": "file,label,woman,x_mm,y_mm\na.npz,benign,1,2,3\n",
+}
+
+
+@pytest.mark.parametrize("name", [*TEXTS, *RIG_FILES])
+@given(data=st.data())
+def test_a_text_file_with_a_word_spoilt_is_refused_or_read(rig, tmp_path_factory, name, data):
+    folder = shutil.copytree(rig, tmp_path_factory.getbasetemp() / "spoilt", dirs_exist_ok=True)
+    (folder / "scan.csv").write_text(CSV)
+    words = re.split(r"([ ,\n])", TEXTS.get(name) or (rig / name).read_text())
+    words[data.draw(st.integers(0, len(words) - 1))] = data.draw(st.sampled_from(ODD_WORDS))
+    (folder / name).write_text("".join(words))
+    with contextlib.suppress(InputError):
+        if name == "scans.csv":
+            assert read_index(folder)
+        else:
+            assert 0 < read_microwave_scan(folder / (name if name in TEXTS else "scan.csv")).level < np.inf
+
+
+@given(data=st.data())
+def test_an_array_file_spoilt_anywhere_is_refused_or_read(rig, tmp_path_factory, data):
+    path = tmp_path_factory.getbasetemp() / "spoilt.npz"
+    write_array_file(path, MicrowaveScan(read_rig(rig), EXPECTED, EXPECTED / 4))
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: bytearray(archive.read(name)) for name in archive.namelist()}
+    part = parts[data.draw(st.sampled_from(list(parts)))]
+    part[data.draw(st.integers(0, len(part) - 1))] = data.draw(st.sampled_from(b"\0\x7f\xff(,'9USOVbc"))
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, bytes(content))
+    with contextlib.suppress(InputError):
+        assert 0 < read_microwave_scan(path).level < np.inf
+
+
+def test_the_list_of_scans_holds_no_formula(tmp_path):
+    write_index(tmp_path, [ScanRecord("=1+1", "benign", "@w", "-t", tumor_mm=(-1.5, 2, 0))])
+    assert (tmp_path / "scans.csv").read_text().splitlines()[1] == "'=1+1,benign,'@w,'-t,,,-1.5,2,0"
 
 
 def test_the_list_of_scans_reads_back_and_reads_as_typed(tmp_path):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from viewer.worker import Worker
 
@@ -30,5 +30,17 @@ class SidePanel(QWidget):
     def restore(self, state: dict[str, Any]) -> None:
         """Show a saved ``state``, without emitting a signal. An empty one clears the panel."""
 
+    @property
+    def is_busy(self) -> bool:
+        return any(worker.busy for worker in self.findChildren(Worker))
+
     def shut_down(self) -> None:
-        self.worker.close()
+        for worker in self.findChildren(Worker):
+            worker.close()
+
+
+def scrolling(page: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(page)
+    return area

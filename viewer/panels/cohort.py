@@ -4,32 +4,23 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QFileDialog,
-    QFrame,
-    QHBoxLayout,
-    QProgressBar,
-    QPushButton,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 from clinical.cohorts import Cohort, ColumnMapping, NeedsMapping, read_cohort
 from clinical.cohorts.reading import open_table
 from formats.errors import InputError
 from formats.progress import Progress
 from formats.tables import Table
-from viewer.panels.base import SidePanel
-from viewer.panels.details_form import Choice, DetailsForm, text_label
+from formats.writable import check_writable
+from viewer.layouts import column, row
+from viewer.panels.activity import MODEL_FILES, Activity
+from viewer.panels.base import SidePanel, scrolling
+from viewer.panels.details_form import Choice, DetailsForm
 from viewer.panels.mapping_dialog import MappingDialog
+from viewer.style import label
 
-HEADING = "font-weight: 600"
-QUIET = "color: #566170"
-_WARNING = "color: #9a3c00"
 _SHARED = ("age_years", "tumor_mm")
-_MODEL_FILTER = "Models (*.model);;All files (*)"
-_TABLE_FILTER = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
+_TABLE_FILES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 
 
 class CohortPanel(SidePanel):
@@ -40,27 +31,15 @@ class CohortPanel(SidePanel):
         self._shipped = shipped
         self.form = DetailsForm()
         self.results = results
-        self.coverage = text_label(style=_WARNING)
-        self.model_title = text_label(style=HEADING)
-        self.message = text_label(style=_WARNING)
-        self.card = text_label(style=QUIET)
+        self.activity = Activity(self.worker)
+        self.coverage, self.model_title = label(role="warning"), label(role="heading")
+        self.card = label(role="quiet")
         self.card.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.progress = QProgressBar()
-        self.open_button = QPushButton("Open model…")
-        self.retrain_button = QPushButton("Train on my table…")
         self.shipped_choice = Choice(shipped)
         self.shipped_choice.setPlaceholderText("own model")
-        self.stop_button = QPushButton("Stop training")
         self._lay_out(disclaimer)
         self.form.edited.connect(self._on_edit)
-        self.open_button.clicked.connect(self._open_model)
-        self.retrain_button.clicked.connect(self._choose_tables)
-        self.shipped_choice.textActivated.connect(self._switch_to)
-        self.stop_button.clicked.connect(self.worker.cancel)
-        self.worker.failed.connect(self._say)
-        self.worker.busy_changed.connect(self._show_busy)
-        self.worker.progressed.connect(lambda fraction, stage: self.progress.setValue(round(100 * fraction)))
-        self._show_busy(False)
+        self.shipped_choice.textActivated.connect(lambda name: self._switch_to(self.load_model(name), name))
         self._use(self.load_model("default"), "default")
 
     def load_model(self, source: Path | str) -> Any:
@@ -95,33 +74,20 @@ class CohortPanel(SidePanel):
             self._use(self.load_model(name), name)
         self._refresh()
         saved = state.get("model", self.model.card.title)
-        is_same = saved == self.model.card.title
-        self._say("" if is_same else f"Saved with another model ({saved}). Open it to see the same figures.")
+        advice = f"Saved with another model ({saved}). Open it to see the same figures."
+        self.activity.say("" if saved == self.model.card.title else advice)
 
     def _lay_out(self, disclaimer: str) -> None:
-        buttons = QHBoxLayout()
-        for button in (self.retrain_button, self.open_button, self.shipped_choice):
-            buttons.addWidget(button)
+        choosing = row(
+            self.activity.button("Train on my table…", self._choose_tables),
+            self.activity.button("Open model…", self._open_model),
+            self.shipped_choice,
+        )
+        her = self.form, self.coverage, self.results, disclaimer
         body = QWidget()
-        column = QVBoxLayout(body)
-        for widget in (
-            self.form,
-            self.coverage,
-            self.results,
-            text_label(disclaimer, QUIET),
-            self.model_title,
-        ):
-            column.addWidget(widget)
-        column.addLayout(buttons)
-        for widget in (self.progress, self.stop_button, self.message, self.card):
-            column.addWidget(widget)
-        column.addStretch()
-        self.scroller = QScrollArea(widgetResizable=True)
-        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
-        self.scroller.setWidget(body)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.scroller)
+        body.setLayout(column(*her, self.model_title, choosing, self.activity, self.card, None, margin=9))
+        self.scroller = scrolling(body)
+        self.setLayout(column(self.scroller))
 
     def _on_edit(self, key: str) -> None:
         self._refresh()
@@ -146,42 +112,26 @@ class CohortPanel(SidePanel):
         self.form.offer(model.card.details)
         self.model_title.setText(f"Model: {model.card.title}")
         self.card.setText(model.card.describe())
-        self._say(message)
+        self.activity.say(message)
         self._refresh()
 
-    def _say(self, message: str) -> None:
-        self.message.setText(message)
-        self.message.setVisible(bool(message))
-
-    def _show_busy(self, busy: bool) -> None:
-        self.progress.setValue(0)
-        self.progress.setVisible(busy)
-        self.stop_button.setVisible(busy)
-        self.retrain_button.setEnabled(not busy)
+    def _switch_to(self, model: Any, source: Path | str, message: str = "") -> None:
+        self._use(model, source, message)
+        self.edited.emit()
 
     def _open_model(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open a model", "", _MODEL_FILTER)[0]:
-            self._switch_to(Path(name))
-
-    def _switch_to(self, source: Path | str) -> None:
-        try:
-            self._use(self.load_model(source), source)
-        except InputError as error:
-            self._say(str(error))
-        else:
-            self.edited.emit()
+        if path := self.activity.ask_file("Open a model", MODEL_FILES):
+            self.worker.submit(lambda _: self.load_model(path), lambda model: self._switch_to(model, path))
 
     def _choose_tables(self) -> None:
-        tables = list(
-            map(Path, QFileDialog.getOpenFileNames(self, "Tables to train on", "", _TABLE_FILTER)[0])
-        )
+        tables = self.activity.ask_files("Tables to train on", _TABLE_FILES)
         if tables and (
-            out := QFileDialog.getSaveFileName(self, "Save the new model", "own.model", _MODEL_FILTER)[0]
+            out := self.activity.ask_where_to_save("Save the new model", "own.model", MODEL_FILES)
         ):
-            if Path(out).resolve() in map(Path.resolve, tables):
-                self._say("The model would replace your table. Give it another name.")
-            else:
-                self._retrain(tables, Path(out), None)
+            if out.resolve() in map(Path.resolve, tables):
+                raise InputError("The model would replace your table. Give it another name.")
+            check_writable(out.parent)
+            self._retrain(tables, out, None)
 
     def _retrain(self, tables: list[Path], out: Path, mapping: ColumnMapping | None) -> None:
         def job(progress: Progress) -> tuple[Any, str]:
@@ -196,8 +146,7 @@ class CohortPanel(SidePanel):
 
         def done(result: tuple[Any, str]) -> None:
             if not isinstance(result[0], Table):
-                self._use(result[0], out, result[1])
-                self.edited.emit()
+                self._switch_to(result[0], out, result[1])
                 return
             dialog = MappingDialog(*result, self)
             if mapping:
@@ -206,5 +155,4 @@ class CohortPanel(SidePanel):
             dialog.finished.connect(dialog.deleteLater)
             dialog.open()
 
-        self._say("")
         self.worker.submit(job, done)

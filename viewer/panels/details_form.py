@@ -15,15 +15,6 @@ from formats.errors import InputError
 MISSING = "missing"
 
 
-def text_label(text: str = "", style: str = "") -> QLabel:
-    """A wrapping label that never takes its text for markup."""
-    label = QLabel(text)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setWordWrap(True)
-    label.setStyleSheet(style)
-    return label
-
-
 class Choice(QComboBox):
     """A list that the wheel leaves alone, so that scrolling the panel cannot change a detail."""
 

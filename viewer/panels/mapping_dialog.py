@@ -18,10 +18,19 @@ from clinical.cohorts.decoding import usual
 from clinical.details import VARIABLES
 from formats.errors import InputError
 from formats.tables import Table
-from viewer.panels.details_form import MISSING, Choice, text_label
+from viewer.panels.details_form import MISSING, Choice
+from viewer.style import label
 
 _MAX_CODES = 20
 _FILTER = "Column mappings (*.json)"
+
+
+def _column_choice(table: Table) -> Choice:
+    choice = Choice(["not in my table", *(column.name for column in table.columns if column.name)])
+    # Otherwise the longest name sets the dialog's width.
+    choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    choice.setMinimumContentsLength(20)
+    return choice
 
 
 class VariableRow(QWidget):
@@ -31,7 +40,7 @@ class VariableRow(QWidget):
         super().__init__()
         self._detail = VARIABLES[key]
         self._columns = [column for column in table.columns if column.name]
-        self.column = Choice(["not in my table", *(column.name[:60] for column in self._columns)])
+        self.column = _column_choice(table)
         self.unit = Choice(list(self._detail.units))
         self.codes: dict[str, Choice] = {}
         self._saved = MappedColumn("")
@@ -53,10 +62,10 @@ class VariableRow(QWidget):
         unclear = [
             pair for pair in zip(labels, values, strict=True) if np.isinf(pair[1]) or pair[0].isdigit()
         ]
-        for label, value in unclear[:_MAX_CODES]:
-            self.codes[label] = Choice(["unknown code", MISSING, *self._detail.levels])
-            self.codes[label].setCurrentText(self._detail.show(value))
-            self._form.addRow(text_label(f"“{label[:40]}” means"), self.codes[label])
+        for code, value in sorted(unclear)[:_MAX_CODES]:
+            self.codes[code] = Choice(["unknown code", MISSING, *self._detail.levels])
+            self.codes[code].setCurrentText(self._detail.show(value))
+            self._form.addRow(label(f"“{code[:40]}” means", wrap=False), self.codes[code])
 
     def show_mapped(self, mapped: MappedColumn | None) -> None:
         names = [column.name for column in self._columns]
@@ -87,11 +96,9 @@ class MappingDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("What your columns mean")
         self.resize(520, 620)
-        self.message = text_label(reason)
+        self.message = label(reason, "warning")
         self.rows = {key: VariableRow(key, table) for key in VARIABLES}
-        self.identifier = Choice(
-            ["not in my table", *(column.name for column in table.columns if column.name)]
-        )
+        self.identifier = _column_choice(table)
         body = QWidget()
         form = QFormLayout(body)
         form.addRow("Patient identifier", self.identifier)

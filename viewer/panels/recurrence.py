@@ -3,57 +3,76 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.patches import Polygon
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QWidget
 
 from clinical.cohorts import Cohort
 from clinical.recurrence import Answer, RecurrenceModel, train
 from clinical.recurrence.model import DISCLAIMER, SHIPPED
 from clinical.recurrence.summary import answer_lines
 from formats.progress import Progress
-from viewer.panels.cohort import HEADING, QUIET, CohortPanel
-from viewer.panels.details_form import text_label
-from viewer.panels.plot import Plot
+from viewer.layouts import column
+from viewer.panels.cohort import CohortPanel
+from viewer.style import ACCENT, QUIET, RULE, label
 
-_COLOR = "#2563a8"
+_YEARS = 10
 
 
-class CurvePlot(Plot):
-    """The axes are laid out once, so that a new answer only moves the line and its band."""
+class CurvePlot(QWidget):
+    """Painted by Qt, so that it follows each key press and the panel opens without matplotlib."""
 
     def __init__(self) -> None:
-        super().__init__(220)
-        self.figure.set_layout_engine("none")
-        axes = self.figure.add_axes((0.15, 0.19, 0.81, 0.76))
-        axes.set(xlim=(0, 10), ylim=(0, 100), xticks=(0, 2.5, 5, 7.5, 10), yticks=(0, 25, 50, 75, 100))
-        axes.set_xlabel("Years", fontsize=9)
-        axes.set_ylabel("Relapse-free (%)", fontsize=9)
-        axes.tick_params(labelsize=8)
-        axes.grid(color="#e3e7ec")
-        axes.set_axisbelow(True)
-        axes.spines[["top", "right"]].set_visible(False)
-        self.band = Polygon(np.zeros((3, 2)), facecolor=_COLOR, alpha=0.2)
-        axes.add_patch(self.band)
-        (self.line,) = axes.plot([], [], color=_COLOR)
+        super().__init__()
+        self.curve = np.empty((3, 0))
+        self.setFixedHeight(220)
+        self.setAccessibleName("Share free of relapse, by year")
 
     def show_curve(self, curve: np.ndarray) -> None:
-        years = np.arange(curve.shape[1]) / 12
-        estimate, low, high = 100 * curve
-        self.line.set_data(years, estimate)
-        self.band.set_xy(np.column_stack([np.append(years, years[::-1]), np.append(low, high[::-1])]))
-        self.draw_idle()
+        self.curve = curve
+        self.update()
+
+    def position_of(self, years: float, share: float) -> QPointF:
+        area = QRectF(self.rect()).adjusted(46, 10, -12, -40)
+        return QPointF(area.left() + area.width() * years / _YEARS, area.bottom() - area.height() * share)
+
+    def paintEvent(self, event: QEvent) -> None:
+        at = self.position_of
+        with QPainter(self) as painter:
+            for share in (0, 0.25, 0.5, 0.75, 1):
+                _rule(painter, at(0, share), at(_YEARS, share), f"{100 * share:.0f} %", QPointF(-24, 0))
+            for years in range(_YEARS + 1):
+                _rule(painter, at(years, 0), at(years, 1), str(years), QPointF(0, 12))
+            _write(painter, at(_YEARS / 2, 0) + QPointF(0, 30), "Years")
+            estimate, low, high = (
+                [at(month / 12, share) for month, share in enumerate(line)] for line in self.curve.tolist()
+            )
+            band = QColor(ACCENT)
+            band.setAlphaF(0.2)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(band)
+            painter.drawPolygon(low + high[::-1])
+            painter.setPen(QPen(QColor(ACCENT), 2))
+            painter.drawPolyline(estimate)
+
+
+def _rule(painter: QPainter, start: QPointF, end: QPointF, text: str, offset: QPointF) -> None:
+    painter.setPen(QColor(RULE))
+    painter.drawLine(start, end)
+    _write(painter, start + offset, text)
+
+
+def _write(painter: QPainter, centre: QPointF, text: str) -> None:
+    painter.setPen(QColor(QUIET))
+    painter.drawText(QRectF(-40, -10, 80, 20).translated(centre), Qt.AlignmentFlag.AlignCenter, text)
 
 
 class RecurrencePanel(CohortPanel):
     def __init__(self, parent: QWidget | None = None) -> None:
-        self.figures = text_label(style=HEADING)
-        self.plot = CurvePlot()
-        self.meaning = text_label(style=QUIET)
+        self.figures, self.plot, self.meaning = label(role="heading"), CurvePlot(), label(role="quiet")
         results = QWidget()
-        column = QVBoxLayout(results)
-        column.setContentsMargins(0, 4, 0, 0)
-        for widget in (self.figures, self.plot, self.meaning):
-            column.addWidget(widget)
+        results.setLayout(column(4, self.figures, self.plot, self.meaning))
         super().__init__(results, DISCLAIMER, list(SHIPPED), parent)
 
     def load_model(self, source: Path | str) -> RecurrenceModel:

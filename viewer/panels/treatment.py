@@ -11,8 +11,8 @@ from clinical.treatment import Answer, TreatmentModel, train
 from clinical.treatment.model import DISCLAIMER, SHIPPED
 from clinical.treatment.plans import PLANS
 from formats.progress import Progress
-from viewer.panels.cohort import HEADING, QUIET, CohortPanel
-from viewer.panels.details_form import text_label
+from viewer.panels.cohort import CohortPanel
+from viewer.style import label
 
 _WEIGHTS_SHOWN = 4
 
@@ -26,10 +26,8 @@ class Bars(QWidget):
         grid.setContentsMargins(0, 4, 0, 4)
         grid.setVerticalSpacing(3)
         grid.setColumnStretch(0, 1)
-        grid.addWidget(text_label(heading, HEADING), 0, 0, 1, 3)
-        self._rows = [
-            (text_label(), QProgressBar(maximum=1000, textVisible=False), QLabel()) for _ in range(rows)
-        ]
+        grid.addWidget(label(heading, "heading"), 0, 0, 1, 3)
+        self._rows = [(label(), QProgressBar(maximum=1000, textVisible=False), QLabel()) for _ in range(rows)]
         for row, widgets in enumerate(self._rows, start=1):
             widgets[1].setFixedSize(64, 10)
             widgets[1].setStyleSheet(
@@ -39,7 +37,7 @@ class Bars(QWidget):
             for column, widget in enumerate(widgets):
                 grid.addWidget(widget, row, column)
         if note:
-            grid.addWidget(text_label(note, QUIET), rows + 1, 0, 1, 3)
+            grid.addWidget(label(note, "quiet"), rows + 1, 0, 1, 3)
 
     def show_rows(self, rows: list[tuple[str, float, str]]) -> None:
         for index, (name, bar, figure) in enumerate(self._rows):

@@ -15,7 +15,7 @@ from clinical.microwave.nested import CrossValidation
 from clinical.microwave.rigs import pair_rig, ring_rig
 from clinical.microwave.splits import draw_training, make_folds
 from clinical.microwave.summary import opening, tables
-from formats.errors import InputError
+from formats.errors import Cancelled, InputError
 
 QUICK = Effort(trials=1, rounds=2, shuffles=4, jobs=1)
 
@@ -202,3 +202,16 @@ def test_shipped_models_belong_to_todays_simulator_and_say_that_they_are_simulat
     assert "trained on simulated scans" in opening(
         microwave.load_evaluation(shipped_path(name, "evaluation"))
     )
+
+
+def test_training_can_be_stopped_between_the_folds_of_one_split(toy_diagnosis):
+    asked = []
+
+    def stop_at_the_second_fold(fraction, stage):
+        asked.append(stage)
+        if asked.count("Cross-validating by shape") > 1:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        microwave.train(toy_diagnosis, effort=Effort(trials=1, jobs=1), progress=stop_at_the_second_fold)
+    assert asked[-1] == "Cross-validating by shape"

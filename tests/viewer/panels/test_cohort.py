@@ -2,10 +2,11 @@ import json
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFileDialog
+from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QFileDialog, QLabel
 
 from cli.main import main
 from clinical.cohorts import ColumnMapping
+from clinical.cohorts.reading import open_table
 from clinical.sections import percent
 from tests.clinical.simulated import women, write
 from viewer.panels.mapping_dialog import MappingDialog
@@ -69,7 +70,10 @@ def test_the_recurrence_panel_shows_the_command_lines_numbers(qtbot, opened, tmp
     for years in (5, 10):
         share, low, high = map(percent, expected[f"at_{years}_years"].values())
         assert f"at {years} years: {share} ({low} to {high})" in panel.figures.text()
-    assert panel.plot.line.get_ydata()[::12] / 100 == pytest.approx(expected["curve_by_year"]["relapse_free"])
+    picture = panel.plot.grab().toImage()
+    for years, share in list(enumerate(expected["curve_by_year"]["relapse_free"]))[1:-1]:
+        assert picture.pixelColor(panel.plot.position_of(years, share).toPoint()).red() < 150
+        assert picture.pixelColor(panel.plot.position_of(years, share - 0.05).toPoint()).red() > 150
 
 
 @both
@@ -102,9 +106,13 @@ def test_a_saved_state_comes_back_silently_and_an_empty_one_clears(qtbot, opened
     saved, panel = json.loads(json.dumps(opened(kind).state())), opened(kind, {})
     with qtbot.assertNotEmitted(panel.edited), qtbot.assertNotEmitted(panel.shared_edited):
         panel.restore(saved)
-        assert (panel.form.texts(), panel.results.isVisible(), panel.message.text()) == (HER, True, "")
+        assert (panel.form.texts(), panel.results.isVisible(), panel.activity.message.text()) == (
+            HER,
+            True,
+            "",
+        )
         panel.restore(saved | {"model": "<b>Ours", "shipped": ""})
-        assert "another model (<b>Ours)" in panel.message.text()
+        assert "another model (<b>Ours)" in panel.activity.message.text()
         panel.restore({})
     assert (panel.state(), panel.results.isVisible()) == ({}, False)
 
@@ -130,7 +138,7 @@ def test_she_retrains_on_her_own_table_after_explaining_its_codes(qtbot, opened,
         monkeypatch, write(tmp_path / "own.csv", columns), tmp_path / "own.model", tmp_path / "map.json"
     )
     panel = opened(RecurrencePanel)
-    click(qtbot, panel.retrain_button)
+    click(qtbot, panel.activity.buttons["Train on my table…"])
     qtbot.waitUntil(lambda: panel.findChild(MappingDialog) is not None, timeout=60_000)
     dialog = panel.findChild(MappingDialog)
     row = dialog.rows["relapse"]
@@ -150,12 +158,35 @@ def test_a_refused_table_or_model_is_explained_and_the_old_model_stays(qtbot, op
     table = write(tmp_path / "few.csv", women(20))
     answer_dialogs(monkeypatch, table, table, tmp_path / "own.model")
     panel = opened(TreatmentPanel)
-    click(qtbot, panel.retrain_button)
-    assert "replace your table" in panel.message.text()
+    click(qtbot, panel.activity.buttons["Train on my table…"])
+    assert "replace your table" in panel.activity.message.text()
     with qtbot.waitSignal(panel.worker.failed, timeout=60_000):
-        click(qtbot, panel.retrain_button)
-    assert "50 usable rows" in panel.message.text()
-    click(qtbot, panel.open_button)
-    assert "not a breastplan treatment model" in panel.message.text()
+        click(qtbot, panel.activity.buttons["Train on my table…"])
+    assert "50 usable rows" in panel.activity.message.text()
+    with qtbot.waitSignal(panel.worker.failed):
+        click(qtbot, panel.activity.buttons["Open model…"])
+    assert "not a breastplan treatment model" in panel.activity.message.text()
     assert "METABRIC" in panel.model_title.text()
     assert not (tmp_path / "own.model").exists()
+
+
+def test_closing_in_mid_training_leaves_no_file(qtbot, opened, tmp_path, monkeypatch):
+    table = write(tmp_path / "own.csv", women(200))
+    answer_dialogs(monkeypatch, table, tmp_path / "own.model")
+    panel = opened(TreatmentPanel, {})
+    with qtbot.waitSignal(panel.worker.progressed, timeout=60_000):
+        click(qtbot, panel.activity.buttons["Train on my table…"])
+    panel.shut_down()
+    assert list(tmp_path.iterdir()) == [table]
+
+
+def test_column_names_and_codes_stay_text_in_the_mapping_dialog(qtbot, opened, tmp_path):
+    name = "<b>a&b</b> 乳 " + "x" * 300
+    table = open_table(write(tmp_path / "own.csv", {"age": [50], name: ["<i>y"]}))
+    dialog = MappingDialog(table, name, opened(TreatmentPanel, {}))
+    dialog.show()
+    enter(qtbot, dialog.rows["er"].column, name)
+    marked = [each for each in dialog.findChildren(QLabel) if "<" in each.text()]
+    assert [each.textFormat() for each in marked] == [Qt.TextFormat.PlainText] * 2
+    assert dialog.rows["er"].column.sizeHint().width() < 300
+    assert dialog.mapping().columns["er"].column == name

@@ -26,8 +26,8 @@ def click(qtbot, panel, monkeypatch):
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *arguments: (str(path), ""))
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *arguments: str(path))
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (str(save), ""))
-        qtbot.mouseClick(panel.buttons[text], Qt.MouseButton.LeftButton)
-        qtbot.waitUntil(lambda: not panel.worker.busy, timeout=300_000)
+        qtbot.mouseClick(panel.activity.buttons[text], Qt.MouseButton.LeftButton)
+        qtbot.waitUntil(lambda: not panel.is_busy, timeout=300_000)
 
     return press
 
@@ -44,16 +44,13 @@ def test_a_simulated_scan_is_scored_drawn_and_saved(qtbot, panel, click, tmp_pat
     assert "12.5 mm" in view.source.text()
     assert "trained on simulated scans" in view.verdict.text()
     assert "not shown to beat chance" in view.cautions.text()
-    assert len(view.votes.figure.axes[0].patches) == 24
-    assert all(
-        "simulated" in plot.figure.axes[0].get_title()
-        for plot in (view.votes, view.antennas, view.signals, view.image)
-    )
+    assert len(view.plots["votes"].figure.axes[0].patches) == 24
+    assert all("simulated" in plot.figure.axes[0].get_title() for plot in view.plots.values())
     assert panel.tabs.currentWidget().horizontalScrollBar().maximum() == 0
     click("Save…", save=tmp_path / "scan.npz")
     assert read_microwave_scan(tmp_path / "scan.npz").simulated
     click("Open scan…", tmp_path / "absent.npz")
-    assert "no such file" in panel.message.text()
+    assert "no such file" in panel.activity.message.text()
     assert not view.isVisible()
 
 
@@ -61,17 +58,19 @@ def test_a_simulated_scan_is_scored_drawn_and_saved(qtbot, panel, click, tmp_pat
 def test_an_impossible_tumor_is_explained(qtbot, panel, click, text, cause):
     retype(qtbot, panel.form.numbers["diameter_mm"], text)
     click("Simulate")
-    assert cause in panel.message.text()
+    assert cause in panel.activity.message.text()
 
 
 def test_a_measured_scan_from_another_rig_gets_an_image_and_no_score(panel, click, real_data):
     click("Open scan…", real_data / "microwave/merit/B0_P3_p000.csv")
     assert "Without a rotated scan" in panel.scan_view.peak.text()
+    click("Rotated…", real_data / "microwave/merit/absent.csv")
+    assert "no such file" in panel.activity.message.text()
     click("Rotated…", real_data / "microwave/merit/B0_P3_p036.csv")
     assert "Without a rotated scan" not in panel.scan_view.peak.text()
-    assert panel.scan_view.image.isVisible()
+    assert panel.scan_view.plots["image"].isVisible()
     assert "another rig" in panel.scan_view.cautions.text()
-    assert not panel.scan_view.votes.isVisible()
+    assert not panel.scan_view.plots["votes"].isVisible()
 
 
 def test_a_model_trained_on_her_own_scans_scores_the_open_one(panel, click, tmp_path):
@@ -94,17 +93,16 @@ def test_a_model_trained_on_her_own_scans_scores_the_open_one(panel, click, tmp_
 @pytest.mark.parametrize(("rig", "last"), [(0, "Feature contributions"), (1, "Decision boundary")])
 def test_every_drawing_of_a_shipped_evaluation_can_be_browsed(qtbot, panel, rig, last):
     panel.tabs.setCurrentIndex(2)
+    page = panel.evaluation_page
     if rig:
-        qtbot.keyClick(panel.shipped_choice, Qt.Key.Key_Down)
-    view = panel.evaluation_view
-    assert any(
-        "by " in text.get_text() and "(paper)" in text.get_text()
-        for text in view.plot.figure.legends[0].texts
-    )
-    for _ in range(view.choice.count() - 1):
-        qtbot.keyClick(view.choice, Qt.Key.Key_Down)
-        assert view.plot.figure.get_suptitle() == view.choice.currentText() + "\ntrained on simulated scans"
-    assert view.choice.currentText().startswith(last)
+        qtbot.keyClick(page.shipped_choice, Qt.Key.Key_Down)
+    qtbot.waitUntil(lambda: not panel.is_busy, timeout=60_000)
+    assert any("(paper)" in text.get_text() for text in page.plot.figure.legends[0].texts)
+    for _ in range(page.choice.count() - 1):
+        qtbot.keyClick(page.choice, Qt.Key.Key_Down)
+        qtbot.waitUntil(lambda: not panel.is_busy, timeout=60_000)
+        assert page.plot.figure.get_suptitle() == page.choice.currentText() + "\ntrained on simulated scans"
+    assert page.choice.currentText().startswith(last)
 
 
 def test_the_form_is_saved_with_the_case_and_restored_quietly(qtbot, panel):

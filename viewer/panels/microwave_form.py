@@ -1,0 +1,71 @@
+"""The microwave simulator's form: a rig, a breast and a tumor."""
+
+from dataclasses import asdict
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from clinical.microwave.designs import POSITIONS_MM
+from clinical.microwave.rigs import RIGS
+from clinical.microwave.scenes import TUMOR_KINDS, Scene
+from formats.errors import InputError
+from viewer.panels.details_form import Choice
+
+_NUMBERS = {
+    "gland_percent": "Gland, %",
+    "diameter_mm": "Diameter, mm",
+    "snr_db": "Signal to noise, dB",
+    "seed": "Breast number",
+}
+
+
+class SceneForm(QWidget):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.choices = {
+            "rig": Choice(list(RIGS)),
+            "tumor": Choice(list(TUMOR_KINDS)),
+            "position": Choice(list(POSITIONS_MM)),
+        }
+        self.numbers = {key: QLineEdit() for key in _NUMBERS}
+        self.numbers["snr_db"].setPlaceholderText("no noise")
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.setVerticalSpacing(3)
+        for key, choice in self.choices.items():
+            form.addRow(key.capitalize(), choice)
+            choice.activated.connect(self.edited)
+        for key, field in self.numbers.items():
+            form.addRow(_NUMBERS[key], field)
+            field.textEdited.connect(self.edited)
+        self.show_texts({})
+        self._defaults = self._texts()
+
+    def changes(self) -> dict[str, str]:
+        return {key: text for key, text in self._texts().items() if text != self._defaults[key]}
+
+    def show_texts(self, changes: dict[str, Any]) -> None:
+        defaults = asdict(Scene())
+        for key, choice in self.choices.items():
+            choice.setCurrentIndex(max(choice.findText(str(changes.get(key, defaults[key]))), 0))
+        for key, field in self.numbers.items():
+            field.setText(str(changes.get(key, "" if defaults[key] is None else f"{defaults[key]:g}")))
+
+    def scene(self) -> Scene:
+        values: dict[str, Any] = self._texts()
+        for key, label in _NUMBERS.items():
+            text = values[key].strip().replace(",", ".")
+            try:
+                values[key] = (
+                    None if key == "snr_db" and not text else (int if key == "seed" else float)(text)
+                )
+            except ValueError as error:
+                raise InputError(f"“{label}” needs a {'whole ' * (key == 'seed')}number.") from error
+        return Scene(**values)
+
+    def _texts(self) -> dict[str, str]:
+        chosen = {key: choice.currentText() for key, choice in self.choices.items()}
+        return chosen | {key: field.text() for key, field in self.numbers.items()}
