@@ -5,10 +5,23 @@ import platform
 import re
 
 from cli.command import Commands, Reply, add_command
+from viewer.display import has_display
 
 
 def register(commands: Commands) -> None:
     add_command(commands, "info", "print versions, the renderer and the models, for a bug report", _info)
+
+
+def _renderer() -> str:
+    if not has_display():
+        return "the processor (no display)"
+    from viewer.canvas.choice import opengl_renderer, uses_opengl
+    from viewer.window.app import start_application
+
+    start_application()
+    return (
+        f"{'OpenGL' if uses_opengl() else 'the processor'} (OpenGL offers {opengl_renderer() or 'nothing'})"
+    )
 
 
 def _info(arguments: argparse.Namespace) -> Reply:
@@ -17,7 +30,6 @@ def _info(arguments: argparse.Namespace) -> Reply:
     from assets import asset_path
     from regress.models import SHIPPED, load_model
     from simulate.operation import SIMULATOR_VERSION
-    from viewer.renderer import renderer_name
 
     installed = {
         package.name.lower().replace("_", "-"): package.version for package in metadata.distributions()
@@ -29,7 +41,7 @@ def _info(arguments: argparse.Namespace) -> Reply:
         "breastplan": installed["breastplan"],
         "python": platform.python_version(),
         "system": platform.platform(),
-        "renderer": renderer_name() or "none: no OpenGL",
+        "renderer": _renderer(),
         "simulator_version": SIMULATOR_VERSION,
     }
     files = sorted(path.name for path in asset_path("models").iterdir())

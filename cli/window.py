@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +19,7 @@ from cli.options import (
 from cli.predict import results_reply
 from formats.errors import InputError
 from formats.progress import Progress
+from viewer.display import has_display
 
 if TYPE_CHECKING:
     from viewer.window.opening import Ready, ToImport
@@ -42,19 +42,14 @@ def register(commands: Commands) -> None:
     demo.add_argument("--out", type=Path, metavar="DIR", help="write the files of 'predict' instead")
 
 
-def _has_display() -> bool:
-    if os.environ.get("QT_QPA_PLATFORM") == "offscreen":  # It draws no 3D view.
-        return False
-    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
-
-
 def _open(arguments: argparse.Namespace) -> Reply:
-    if not _has_display():
-        raise InputError(
-            "There is no display to open the window on. Use 'breastplan "
-            "predict' or 'breastplan demo --out DIR', "
-            "or run this under xvfb-run."
-        )
+    if not has_display():
+        if not arguments.screenshot:
+            raise InputError(
+                "There is no display to open the window on. Add --screenshot PNG, "
+                "or use 'breastplan predict' or 'breastplan demo --out DIR'."
+            )
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from viewer.window.app import run_window
 
     source = arguments.source
@@ -98,7 +93,7 @@ def _arrival(arguments: argparse.Namespace, progress: Progress) -> "Ready | ToIm
 
 
 def _demo(arguments: argparse.Namespace) -> Reply:
-    if arguments.out is None and _has_display():
+    if arguments.out is None and has_display():
         from viewer.window import app, opening
 
         app.run_window(opening.example)

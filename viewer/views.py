@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from viewer.canvas import MOST_VIEWS, Canvas
+from viewer.canvas import canvas_in
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import BACKDROP, Pick, Scene, pick
 
@@ -44,9 +44,9 @@ class LinkedViews(QWidget):
         self.text_px = 12
         self.grabs: Callable[[Pick], bool] = lambda _: False
         """Whether a press there drags something, instead of turning the camera."""
-        self._canvas = Canvas(self)
+        self._canvas = canvas_in(self)
         self._captions = _Captions(self)
-        for child in (self._canvas.plotter, self._captions):
+        for child in (self._canvas.widget, self._captions):
             child.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             child.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._pressed = self._last = QPointF()
@@ -56,9 +56,9 @@ class LinkedViews(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("3D views")
         self.setProperty("fills", True)
-        # Smoothing the edges is slow without a graphics card, so it waits until the picture is still.
+        # Smoothing the edges takes longer, so it waits until the picture is still.
         self._still = QTimer(self, singleShot=True, interval=_STILL_MS)
-        self._still.timeout.connect(lambda: self._canvas.repaint(smooth=True))
+        self._still.timeout.connect(lambda: self._draw(smooth=True))
         self.setMinimumSize(320, 140)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
@@ -69,13 +69,11 @@ class LinkedViews(QWidget):
         if same_layers and camera is None:
             self._captions.update()
             return
-        for view in range(MOST_VIEWS):
-            self._canvas.show_layers(view, scenes[view].layers if view < len(scenes) else ())
         self.look(camera or self.camera)
 
     def look(self, camera: Camera) -> None:
         self.camera = camera
-        self._canvas.aim(camera, max(len(self.scenes), 1), self.view_size)
+        self._draw(smooth=False)
         self._captions.update()
         if self._grabbed_view is None:
             self._still.start()
@@ -98,10 +96,13 @@ class LinkedViews(QWidget):
 
     def shut_down(self) -> None:
         self._still.stop()
-        self._canvas.plotter.close()
+        self._canvas.close()
+
+    def _draw(self, smooth: bool) -> None:
+        self._canvas.draw([scene.layers for scene in self.scenes] or [()], self.camera, smooth)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        for child in (self._canvas.plotter, self._captions):
+        for child in (self._canvas.widget, self._captions):
             child.setGeometry(self.rect())
         self.look(self.camera)
 

@@ -92,9 +92,20 @@ def test_predict_reports_distances_to_a_follow_up(kept_case_path, kept_consultat
     assert (tmp_path / "out" / "follow_up.vtp").exists()
 
 
-def test_at_150_percent_the_screenshot_shows_the_tumor_where_a_click_finds_it(kept_case_path, tmp_path):
+@pytest.mark.parametrize(
+    "machine",
+    [
+        {"BREASTPLAN_RENDERER": "opengl"},
+        {"QT_XCB_GL_INTEGRATION": "none"},
+        {"DISPLAY": "", "WAYLAND_DISPLAY": ""},
+    ],
+    ids=["through OpenGL", "without OpenGL", "without a display"],
+)
+def test_at_150_percent_the_screenshot_shows_the_tumor_where_a_click_finds_it(
+    kept_case_path, tmp_path, machine
+):
     printed = python(
-        SCALED, "open", kept_case_path, "--screenshot", tmp_path / "s.png", QT_SCALE_FACTOR="1.5"
+        SCALED, "open", kept_case_path, "--screenshot", tmp_path / "s.png", QT_SCALE_FACTOR="1.5", **machine
     )
     x, y, error_mm = map(float, printed.split()[:3])
     image = imread(tmp_path / "s.png")

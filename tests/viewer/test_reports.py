@@ -8,7 +8,7 @@ from planner.follow_up import FollowUp
 from planner.outcome import DISCLAIMER, LEFT_OUT
 from viewer import wording
 from viewer.findings import USUAL_STEPS, Findings
-from viewer.reports.pages import Report, patient_pages, record_pages
+from viewer.reports.pages import Report, patient_pages, record_pages, write_pdf
 
 LABEL = r"=1+1 <b>$\frac$</b>"
 
@@ -74,3 +74,12 @@ def test_the_label_stays_text_and_nothing_runs_off_a_page(pages):
             max(text.get_window_extent(renderer).x1 for text in sheet.figure.texts)
             < 0.96 * sheet.figure.bbox.x1
         )
+
+
+@pytest.mark.parametrize("label", ["Müller-Ω Ярослава", "山田" * 30, "case\U0010fffd"])
+def test_a_label_in_any_script_is_printed_or_spelled_out_and_never_logged(findings, tmp_path, caplog, label):
+    (sheet,) = patient_pages(Report(findings, label))
+    write_pdf([sheet], tmp_path / "her.pdf")  # A missing letter would be a warning, and so an error.
+    read_back = re.sub(r"\[U\+(\w+)\]", lambda code: chr(int(code[1], 16)), words(sheet).replace(" ", ""))
+    assert label.replace(" ", "") in read_back
+    assert label[-1] not in caplog.text and sheet.y < 281

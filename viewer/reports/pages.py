@@ -15,6 +15,7 @@ from simulate.operation import SIMULATOR_VERSION
 from simulate.site import QUADRANT_NAMES
 from viewer import wording
 from viewer.findings import Findings
+from viewer.reports.fonts import printable
 from viewer.reports.sheet import A4_MM, ACCENT, QUIET, Sheet
 from viewer.scenes import boards
 from viewer.scenes.camera import Camera
@@ -167,7 +168,7 @@ def _head(sheet: Sheet, report: Report, title: str, size: float) -> None:
         side_caption(case.side, case.generic, *details).replace(
             case.side.upper(), f"{case.side.upper()} breast", 1
         ),
-        9.5,
+        9.5 if len(printable(label)[0]) <= wording.MOST_LABEL_LETTERS else 7,
         ACCENT,
         True,
     )

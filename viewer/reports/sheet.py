@@ -1,6 +1,7 @@
 """A page that fills from the top with text, tables and rows of views. Lengths are millimetres of paper."""
 
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,9 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from viewer.reports.raster import render
+from viewer.reports.fonts import printable
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
+from viewer.scenes.raster import render
 from viewer.scenes.scene import Scene
 from viewer.wording import Table
 
@@ -34,13 +36,20 @@ class Sheet:
         """Downward from ``y``, line by line so that baselines agree. No text is taken for a formula."""
         for number, line in enumerate(text.splitlines()):
             place = self._place(x, y + (number + 0.62) * _line_mm(size))
-            self.figure.text(*place, line, fontsize=size, color=color, parse_math=False, **style)
+            line, families = printable(line)
+            self.figure.text(
+                *place, line, fontsize=size, family=list(families), color=color, parse_math=False, **style
+            )
 
     def text(
         self, text: str, size: float = 8.5, color: str = INK, bold: bool = False, after: float = 1.5
     ) -> None:
         if text:
-            lines = _wrapped(text, self.width, size * (1.12 if bold else 1))
+            lines = _wrapped(
+                "\n".join(printable(line)[0] for line in text.splitlines()),
+                self.width,
+                size * (1.12 if bold else 1),
+            )
             self.write(self.left, self.y, "\n".join(lines), size, color, weight="bold" if bold else "normal")
             self.y += len(lines) * _line_mm(size) + after
 
@@ -117,5 +126,6 @@ def _line_mm(size: float) -> float:
 
 
 def _wrapped(text: str, width_mm: float, size: float) -> list[str]:
-    letters = max(int(width_mm / (_LETTER_WIDTH * size * _MM_PER_POINT)), 4)
+    is_wide = any(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    letters = max(int(width_mm / ((1.0 if is_wide else _LETTER_WIDTH) * size * _MM_PER_POINT)), 4)
     return [line for paragraph in text.split("\n") for line in textwrap.wrap(paragraph, letters) or [""]]

@@ -1,1 +1,1 @@
-"""What a 3D view shows, as plain arrays. The window draws it with VTK, and reports without OpenGL."""
+"""What a 3D view shows, as plain arrays. None of it needs Qt or OpenGL."""

@@ -1,11 +1,8 @@
 """The tumor and the tissue that goes with it, as they lie in any pose."""
 
-import numpy as np
-import pyvista as pv
-
 from meshing.scan import Pose
-from meshing.triangles import submesh
 from planner.outcome import Outcome
+from viewer.scenes.clipping import negative_part
 from viewer.scenes.scene import TUMOR, WOUND, Layer
 from viewer.scenes.shapes import balls
 
@@ -27,14 +24,6 @@ def tumor_layer(outcome: Outcome, pose: Pose = "upright") -> Layer:
 
 def excision_layers(outcome: Outcome, pose: Pose = "upright") -> tuple[Layer, ...]:
     """The cylinder is straight on the table, and bends with the tissue in the other poses."""
-    distance_mm, tetrahedra = outcome.wound_distance_mm(), outcome.case.breast.tetrahedra
-    cut = tetrahedra[distance_mm[tetrahedra].min(axis=1) < 0]
-    if not len(cut):
-        return (tumor_layer(outcome, pose),)
-    grid = pv.UnstructuredGrid({pv.CellType.TETRA: cut}, outcome.site.prepared.poses_mm[pose])
-    grid.point_data["distance"] = distance_mm
-    wound = (
-        grid.clip_scalar(scalars="distance", value=0.0).extract_surface(algorithm="geometry").triangulate()
-    )
-    surface = submesh(np.array(wound.points), np.array(wound.regular_faces))[1]
-    return Layer(surface.points_mm, surface.triangles, WOUND, 0.55, lift=1), tumor_layer(outcome, pose)
+    nodes_mm, tumor = outcome.site.prepared.poses_mm[pose], tumor_layer(outcome, pose)
+    wound = negative_part(nodes_mm, outcome.case.breast.tetrahedra, outcome.wound_distance_mm())
+    return (Layer(wound[0].points_mm, wound[0].triangles, WOUND, 0.55, lift=1), tumor) if wound else (tumor,)

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numba
 import numpy as np
 
 from meshing.scan import Side
 from meshing.triangles import pierced, point_normals, unit
 from planner.outcome import DISCLAIMER
+from simulate.vectors import dot, row
 from viewer.scenes.camera import Camera
 
 Color = tuple[float, float, float]
@@ -44,11 +46,8 @@ class Layer:
         return np.broadcast_to(self.color, self.points_mm.shape)
 
     def lit_colors(self, camera: Camera) -> np.ndarray:
-        """(points, 3). Lighting each point here is far quicker than software OpenGL's lighting of pixels."""
-        normals = self._normals @ camera.axes.T
-        normals[normals[:, 2] < -0.6] *= -1  # a sheet that is seen from behind
-        light = _AMBIENT + (normals @ _LIGHT_VECTORS.T).clip(0).sum(axis=1)
-        return (light[:, None] * self.colors()).clip(0, 1)
+        """(points, 3). Lit here, so that the window and the reports show the same on every computer."""
+        return _lit(self._normals, camera.axes, _LIGHT_VECTORS, np.array(self.colors(), float, order="C"))
 
     @property
     def hides_inside(self) -> bool:
@@ -56,7 +55,23 @@ class Layer:
 
     @cached_property
     def _normals(self) -> np.ndarray:
-        return point_normals(self.points_mm, self.triangles) if self.normals is None else self.normals
+        normals = point_normals(self.points_mm, self.triangles) if self.normals is None else self.normals
+        return np.ascontiguousarray(normals, float).reshape(self.points_mm.shape)
+
+
+@numba.njit(cache=True, nogil=True)
+def _lit(normals: np.ndarray, axes: np.ndarray, lights: np.ndarray, colors: np.ndarray) -> np.ndarray:
+    lit = np.empty(colors.shape)
+    for point in range(len(normals)):
+        normal = row(normals, point)
+        turned = dot(normal, row(axes, 0)), dot(normal, row(axes, 1)), dot(normal, row(axes, 2))
+        facing = -1.0 if turned[2] < -0.6 else 1.0  # a sheet that is seen from behind
+        light = _AMBIENT
+        for number in range(len(lights)):
+            light += max(facing * dot(turned, row(lights, number)), 0.0)
+        for channel in range(3):
+            lit[point, channel] = min(max(light * colors[point, channel], 0.0), 1.0)
+    return lit
 
 
 @dataclass(frozen=True)
@@ -104,10 +119,12 @@ def pick(
     projected = camera.project(layer.points_mm, size)
     # A ray exactly through an edge would hit neither of its triangles.
     offsets = projected[:, :2] - pixel - [1.1e-4, 0.7e-4]
-    weights, hit = pierced(offsets[layer.triangles])
+    a, b, c = ((offsets[:, 0] > 0) + 2 * (offsets[:, 1] > 0).astype(np.int8))[layer.triangles.T]
+    around = layer.triangles[(a ^ b) | (a ^ c) == 3]  # with corners on both sides of the pixel, both ways
+    weights, hit = pierced(offsets[around])
     if not hit.any():
         return None
-    corners = layer.triangles[hit]
+    corners = around[hit]
     front = np.sum(weights * projected[corners, 2], axis=1).argmax()
     return Pick(
         view, weights[front] @ layer.points_mm[corners[front]], int(corners[front, weights[front].argmax()])

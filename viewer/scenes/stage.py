@@ -5,23 +5,21 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from formats.progress import Progress, silent
 from meshing.scan import Pose, Side, Surface
 from meshing.torso import outline_curve
-from meshing.triangles import area_vectors, averaging, incidence, unit
 from planner.case import Case
 from planner.chest import PosedChest
 from simulate.tissue import Density
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.scene import MARKER, SKIN, Layer, Mark, Scene, side_caption, side_marks
+from viewer.scenes.shading import Shading
 from viewer.scenes.shapes import loop
 from viewer.scenes.subdivision import subdivided, tidy_rim
 
 POSE_WORDS = {"upright": "standing", "prone": "prone", "supine": "supine"}
-_HOLLOW_PASSES, _HOLLOW_SHADE = 10, 0.14
 _AREOLA_MM = 15.0
 _AREOLA_SHADE = np.array([0.07, 0.11, 0.12])
 _AROUND_BREASTS_MM = np.array([[-12, 0, -30], [12, 0, 45]])
@@ -102,23 +100,13 @@ class Stage:
         return Camera.framing(self.body.skin_mm, 1.15) if close else Camera.framing(self.focus_mm, 1.12)
 
     def _shaded(self, points_mm: np.ndarray) -> Layer:
-        """Hollows get less light, as they do in a room. Lights alone make a dent look too shallow."""
+        normals, light = self._shading.of(points_mm)
         triangles = self.body.before.triangles
-        normals = unit(self._corners @ area_vectors(points_mm, triangles))
-        around = points_mm
-        for _ in range(_HOLLOW_PASSES):
-            around = self._mean @ around
-        hollow_mm = self._mean @ np.einsum("ij,ij->i", around - points_mm, normals)
-        light = 1 - _HOLLOW_SHADE * np.tanh(hollow_mm.clip(0) / 1.5)
         return Layer(points_mm, triangles, self._tint * light[:, None], normals=normals, one_sided=True)
 
     @cached_property
-    def _mean(self) -> sparse.csr_array:
-        return sparse.csr_array(averaging(self.body.before.triangles, len(self.body.before.points_mm)))
-
-    @cached_property
-    def _corners(self) -> sparse.csr_array:
-        return incidence(self.body.before.triangles, len(self.body.before.points_mm))
+    def _shading(self) -> Shading:
+        return Shading(self.body.before)
 
     @cached_property
     def _tint(self) -> np.ndarray:

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtGui import QOpenGLContext
 from PySide6.QtWidgets import QApplication, QWidget
 
 from formats.atomic import atomic_file
 from formats.errors import InputError
+from viewer.canvas.choice import request_opengl_format
 from viewer.style import apply_style
 from viewer.window import opening
 from viewer.window.main_window import MainWindow
@@ -21,14 +21,7 @@ _POLL_MS = 150
 
 def run_window(start: opening.Job | Path | None = None, screenshot: Path | None = None) -> None:
     """``start`` is a way into a case, or a study's folder."""
-    application = QApplication.instance() or QApplication(sys.argv[:1])
-    assert isinstance(application, QApplication)
-    if not QOpenGLContext().create():
-        raise InputError(
-            "The window needs OpenGL, and this computer offers none. Install a graphics driver or Mesa, "
-            "or use 'breastplan predict', which needs neither."
-        )
-    set_up(application)
+    application = start_application()
     if isinstance(start, Path):
         _run_workbench(start, screenshot)
         return
@@ -40,7 +33,7 @@ def run_window(start: opening.Job | Path | None = None, screenshot: Path | None 
     if start:
         window.load(start)
     elif not screenshot:
-        window.loader.submit(opening.load_libraries, lambda _: None)
+        window.loader.submit(opening.load_ahead, lambda _: None)
     if not screenshot:
         _run_until_closed(application, window)
         return
@@ -55,10 +48,14 @@ def run_window(start: opening.Job | Path | None = None, screenshot: Path | None 
         window.close()
 
 
-def set_up(application: QApplication) -> None:
+def start_application() -> QApplication:
+    request_opengl_format()
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(application, QApplication)
     apply_style(application)
     # After each NumPy call, the window waits this long for a busy worker to let go of the interpreter.
     sys.setswitchinterval(0.0005)
+    return application
 
 
 def wait_until_idle(window: QWidget) -> None:
@@ -100,7 +97,8 @@ def _run_workbench(folder: Path, screenshot: Path | None) -> None:
 
 def _run_until_closed(application: QApplication | type[QApplication], window: QWidget) -> None:
     """Ctrl-C closes the window as its own button does, with the question about unsaved work."""
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
     # Python handles a signal only when it gets to run.
     pulse = QTimer(window, interval=300)
     pulse.timeout.connect(lambda: None)

@@ -1,12 +1,16 @@
 """The slow ways into a case. Each runs off the window's thread, and brings in the heavy libraries there."""
 
+import gc
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from formats.progress import Progress
+from viewer.canvas.choice import uses_opengl
 
 if TYPE_CHECKING:
     from meshing.scan import Side
@@ -14,6 +18,9 @@ if TYPE_CHECKING:
     from planner.plan import Plan
     from planner.source import Answers, Source
     from viewer.session import Opened
+
+_PAINT_S = 0.1
+_NEEDED_LATER = ("viewer.window.import_page", "matplotlib.ticker")
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,27 @@ Job = Callable[[Progress], Ready | ToImport]
 
 
 def load_libraries(progress: Progress) -> None:
+    """All that the window's own thread would otherwise wait for, the first drawing included."""
     import_module("viewer.window.desk")
+    import_module("viewer.canvas.opengl" if uses_opengl() else "viewer.canvas.processor")
+    import_module("viewer.scenes.raster").load_kernels(progress)
+    _spare_libraries()
+
+
+def load_ahead(progress: Progress) -> None:
+    """What the user's next step may need, while she reads the screen."""
+    time.sleep(_PAINT_S)
+    load_libraries(progress)
+    for name in _NEEDED_LATER:
+        progress(0, "")
+        import_module(name)
     import_module("regress.models").load_model()
+
+
+@cache
+def _spare_libraries() -> None:
+    """Looking through them for garbage would stop the window for a tenth of a second each time."""
+    gc.freeze()
 
 
 def from_case(case: "Case", progress: Progress, plan: "Plan | None" = None, lesion: int = 0) -> Ready:
@@ -53,7 +79,7 @@ def from_case(case: "Case", progress: Progress, plan: "Plan | None" = None, lesi
 
 def from_file(path: Path, progress: Progress) -> Ready | ToImport:
     from formats.geometry import Geometry
-    from meshing.mesher import check_cloud
+    from meshing.checks import check_cloud
     from planner.case_file import CASE_SUFFIX, load_consultation
     from planner.source import Answers, read_source
     from viewer.session import Opened

@@ -3,16 +3,19 @@ import pytest
 import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.path import Path
 
+from meshing.scan import Surface
 from meshing.triangles import edges_with_counts, enclosed_volume
 from planner import Plan, predict
 from viewer.findings import Findings
-from viewer.reports.raster import render
 from viewer.scenes import boards
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.excision import excision_layers
-from viewer.scenes.scene import pick, side_marks
+from viewer.scenes.raster import render, render_packed
+from viewer.scenes.scene import Layer, pick, side_marks
+from viewer.scenes.shading import Shading
 from viewer.scenes.shapes import balls
 from viewer.scenes.subdivision import subdivided
 
@@ -37,7 +40,7 @@ def test_a_pick_lands_on_the_near_side_under_its_pixel(azimuth, elevation, x, y)
 
 
 def test_a_rendered_ball_covers_its_disc_and_is_lit_evenly_from_both_sides():
-    image = render([balls(np.zeros(3), 60, (1, 1, 1))], Camera(), SIZE, "black").astype(int)
+    image = render([balls(np.zeros(3), 60, (1, 1, 1))], Camera(), SIZE, "#000000").astype(int)
     assert (image[..., 0] > 20).sum() == pytest.approx(np.pi * 60**2, rel=0.03)
     assert np.abs(image - image[:, ::-1]).mean() < 0.3
 
@@ -47,8 +50,8 @@ def test_a_lifted_layer_shows_through_the_skin():
         balls(np.zeros(3), 60, (0, 0, 1)),
         {"centres_mm": np.zeros(3), "radius_mm": 9, "color": (1, 0, 0)},
     )
-    assert render([skin, balls(**inside)], Camera(), SIZE, "black")[150, 150].argmax() == 2
-    assert render([skin, balls(**inside, lift=1)], Camera(), SIZE, "black")[150, 150].argmax() == 0
+    assert render([skin, balls(**inside)], Camera(), SIZE, "#000000")[150, 150].argmax() == 2
+    assert render([skin, balls(**inside, lift=1)], Camera(), SIZE, "#000000")[150, 150].argmax() == 0
 
 
 def test_subdivision_keeps_a_ball_closed_and_round():
@@ -79,7 +82,7 @@ def test_two_oclock_is_upper_outer_on_the_left_and_upper_inner_on_the_right(clou
     outcome = predict(cloud_cases[side], Plan("B", clock_hour=2, from_nipple_mm=40, diameter_mm=16))
     findings = Findings.of(outcome)
     scene, camera = boards.plan_board(findings).scenes[0], findings.stage.camera()
-    red, green, _ = render(scene.layers, camera, SIZE, "black").astype(int).transpose(2, 0, 1)
+    red, green, _ = render(scene.layers, camera, SIZE, "#000000").astype(int).transpose(2, 0, 1)
     down, across = np.argwhere(red > 3 * green + 10).mean(axis=0)
     nipple = camera.project(outcome.nipple_on(outcome.pre), SIZE)
     assert outcome.quadrant == quadrant
@@ -96,3 +99,34 @@ def test_a_prone_scan_is_never_captioned_as_standing_until_it_has_been_stood_up(
     assert scanned.caption == "Patient's LEFT · prone"
     assert standing.caption == "Patient's LEFT · standing (simulated)"
     assert standing.nipples_mm[0][2] < scanned.nipples_mm[0][2] - 10
+
+
+@given(st.lists(st.floats(-400, 400), min_size=6, max_size=6))
+def test_a_triangle_covers_the_pixels_that_matplotlib_finds_inside_it(coordinates):
+    corners = np.insert(np.reshape(coordinates, (3, 2)), 1, 0, axis=1)
+    camera, size = Camera(), (40, 30)
+    covered = (
+        render_packed([Layer(corners, np.array([[0, 1, 2]]))], camera, size, "#000000", False) & 0xFFFFFF > 0
+    )
+    outline = Path(camera.project(corners, size)[[0, 1, 2, 0], :2], closed=True)
+    centres = np.indices(size).T.reshape(-1, 2) + 0.5
+    # A centre on the outline may go either way.
+    nudged = [
+        outline.contains_points(centres + step)
+        for step in 1e-4 * np.array([[1, 2], [-2, 1], [-1, -2], [2, -1]])
+    ]
+    assert covered.ravel()[np.all(nudged, axis=0)].all()
+    assert covered.sum() <= np.any(nudged, axis=0).sum() + 3
+
+
+def test_shading_a_moved_patch_gives_what_shading_the_whole_shape_afresh_does():
+    ball = trimesh.creation.icosphere(4, radius=50)
+    points, triangles = np.array(ball.vertices), np.array(ball.faces)
+    dented = points * (1 - 0.02 * (points[:, 2:] - 45).clip(0) ** 1.5)
+    normals, light = Shading(Surface(points, triangles)).of(dented)
+    assert light == pytest.approx(Shading(Surface(dented, triangles)).of(dented)[1])
+    assert (
+        np.sum(normals * trimesh.Trimesh(dented, triangles, process=False).vertex_normals, axis=1).min()
+        > 0.99
+    )
+    assert light[points[:, 2].argmax()] < 0.95 and light[points[:, 2].argmin()] == 1

@@ -1,4 +1,6 @@
-"""Draws scenes side by side in one OpenGL surface, which is much quicker than one surface each."""
+"""Draws the views with VTK, side by side in one OpenGL surface, which is much quicker than one each."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pyvista as pv
@@ -10,7 +12,7 @@ from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import BACKDROP, SEE_THROUGH_MM, Layer
 
-MOST_VIEWS = 4
+_MOST_VIEWS = 4
 _CAMERA_DISTANCE_MM = 4000.0
 
 
@@ -49,44 +51,44 @@ class _Drawn:
             self.actor.SetPosition(*(self.layer.lift * SEE_THROUGH_MM * camera.axes[2]))
 
 
-class Canvas:
+class OpenGLCanvas:
     def __init__(self, parent: QWidget) -> None:
-        self.plotter = QtInteractor(
-            parent, shape=(1, MOST_VIEWS), border=False, lighting="none", multi_samples=0
+        self.widget = QtInteractor(
+            parent, shape=(1, _MOST_VIEWS), border=False, lighting="none", multi_samples=0
         )
-        self.plotter.setAcceptDrops(False)
-        self._drawn: list[list[_Drawn]] = [[] for _ in range(MOST_VIEWS)]
-        for renderer in self.plotter.renderers:
+        self.widget.setAcceptDrops(False)
+        self._drawn: list[list[_Drawn]] = [[] for _ in range(_MOST_VIEWS)]
+        for renderer in self.widget.renderers:
             renderer.set_background(BACKDROP)
-            renderer.UseOITOff()  # Its extra passes are slow without a graphics card.
+            renderer.UseOITOff()  # Translucent layers hide their inside, so its extra passes buy little.
             renderer.GetActiveCamera().ParallelProjectionOn()
 
-    def show_layers(self, view: int, layers: tuple[Layer, ...]) -> None:
-        drawn = self._drawn[view]
-        while len(drawn) < len(layers):
-            drawn.append(_Drawn())
-            self.plotter.renderers[view].AddActor(drawn[-1].actor)
-        for number, each in enumerate(drawn):
-            each.show(layers[number] if number < len(layers) else None)
-
-    def aim(self, camera: Camera, count: int, size: tuple[float, float]) -> None:
-        """Lay out ``count`` views of that size, and ask for one repaint however often this is called."""
+    def draw(self, views: Sequence[tuple[Layer, ...]], camera: Camera, smooth: bool) -> None:
+        count = len(views)
+        size = self.widget.width() / count, self.widget.height()
         _, up, toward = camera.axes
-        for view, renderer in enumerate(self.plotter.renderers):
+        for view, renderer in enumerate(self.widget.renderers):
+            self._show_layers(view, views[view] if view < count else (), camera)
             renderer.SetDraw(view < count)
             if view < count:
                 renderer.SetViewport(view / count, 0, (view + 1) / count, 1)
+                renderer.SetUseFXAA(smooth)
                 lens = renderer.GetActiveCamera()
                 lens.SetFocalPoint(*camera.target_mm)
                 lens.SetPosition(*(camera.target_mm + _CAMERA_DISTANCE_MM * toward))
                 lens.SetViewUp(*up)
                 lens.SetParallelScale(size[1] / 2 / camera.pixels_per_mm(size))
                 lens.SetClippingRange(100, 2 * _CAMERA_DISTANCE_MM)
-                for each in self._drawn[view]:
-                    each.face(camera)
-        self.repaint(smooth=False)
+        self.widget.Render()  # It only asks Qt for a paint.
 
-    def repaint(self, smooth: bool) -> None:
-        for renderer in self.plotter.renderers:
-            renderer.SetUseFXAA(smooth)
-        self.plotter.Render()
+    def close(self) -> None:
+        self.widget.close()
+
+    def _show_layers(self, view: int, layers: tuple[Layer, ...], camera: Camera) -> None:
+        drawn = self._drawn[view]
+        while len(drawn) < len(layers):
+            drawn.append(_Drawn())
+            self.widget.renderers[view].AddActor(drawn[-1].actor)
+        for number, each in enumerate(drawn):
+            each.show(layers[number] if number < len(layers) else None)
+            each.face(camera)

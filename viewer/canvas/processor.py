@@ -1,0 +1,59 @@
+"""Draws the views without OpenGL, as the reports do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from viewer.scenes.camera import Camera
+from viewer.scenes.raster import render_packed
+from viewer.scenes.scene import BACKDROP, Layer
+
+_DENSE_SCREEN = 1.5  # From this scaling on, a pixel is too small for its steps to show.
+
+
+@dataclass(frozen=True)
+class _Picture:
+    content: tuple[tuple[Layer, ...], Camera, tuple[float, int, float]]
+    smooth: bool
+    image: QImage
+
+
+class ProcessorCanvas(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._views: Sequence[tuple[Layer, ...]] = [()]
+        self._camera, self._smooth = Camera(), False
+        self._pictures: list[_Picture] = []
+
+    @property
+    def widget(self) -> QWidget:
+        return self
+
+    def draw(self, views: Sequence[tuple[Layer, ...]], camera: Camera, smooth: bool) -> None:
+        self._views, self._camera, self._smooth = views, camera, smooth
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        width = self.width() / len(self._views)
+        self._pictures = [self._picture(layers, width) for layers in self._views]
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.devicePixelRatioF() != 1)
+            for view, picture in enumerate(self._pictures):
+                left, right = round(view * width), round((view + 1) * width)
+                painter.drawImage(QRectF(left, 0, right - left, self.height()), picture.image)
+
+    def _picture(self, layers: tuple[Layer, ...], width: float) -> _Picture:
+        scaling = self.devicePixelRatioF()
+        content = layers, self._camera, (width, self.height(), scaling)
+        for picture in self._pictures:
+            if picture.content == content and picture.smooth >= self._smooth:
+                return picture
+        scale = scaling if self._smooth else 1
+        size = max(round(scale * width), 1), max(round(scale * self.height()), 1)
+        pixels = render_packed(layers, self._camera, size, BACKDROP, self._smooth and scaling < _DENSE_SCREEN)
+        # A QImage does not own the memory that it is given.
+        return _Picture(content, self._smooth, QImage(pixels.data, *size, QImage.Format.Format_RGB32).copy())
