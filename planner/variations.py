@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.interpolate import RBFInterpolator
 
 from formats.progress import Progress, portion, silent
 from meshing.pivoting import farthest_points
@@ -54,6 +53,8 @@ def outcome_range(outcome: Outcome, progress: Progress = silent) -> OutcomeRange
 
 def position_map(outcome: Outcome, progress: Progress = silent) -> np.ndarray:
     """For each skin point, the skin's mean predicted shift in mm if this volume were removed under it."""
+    from scipy.interpolate import RBFInterpolator
+
     site, surgery = outcome.site, outcome.excision.surgery
     supine, scanned = site.prepared.skin("supine").points_mm, outcome.case.breast.skin.points_mm
     free = np.flatnonzero(~outcome.case.breast.anchored[outcome.case.breast.skin_nodes])

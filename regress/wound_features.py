@@ -8,10 +8,9 @@ one. Lengths are in units of the estimate's mean, or of the breast's size.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from meshing.breast import as_left, outward
-from meshing.triangles import point_normals, unit
+from meshing.triangles import unit
 from simulate.estimate import estimate_terms
 from simulate.excision import Excision
 from simulate.operation import USUAL_HEALING
@@ -39,14 +38,13 @@ def describe(site: Site, excision: Excision) -> Description:
     scale = float(np.linalg.norm(estimate, axis=1).mean()) + 1e-9
     size_mm = 10 * np.cbrt(breast.volume_ml)
 
-    normal = point_normals(skin.points_mm, skin.triangles)
+    normal = prepared.standing_normals
     across = unit(np.cross(normal, estimate))
     frames = np.stack([normal, np.cross(across, normal), across * outward(breast.side)], axis=1)
     supine = site.nodes_mm[breast.skin_nodes]
     nearness = excision.distance_from_axis_mm(supine) / max(excision.radius_mm, 1.0)
     weight = np.exp(nearness.min() - nearness)
     wound_mm = weight @ skin.points_mm / weight.sum()
-    rim = breast.anchored[breast.skin_nodes]
     chest, gaps = prepared.standing_body.chest, np.full(len(breast.nodes_mm), 30.0)
     assert chest
     gaps[chest.nodes] = chest.gaps_mm(prepared.poses_mm["upright"])
@@ -75,7 +73,7 @@ def describe(site: Site, excision: Excision) -> Description:
         "backward": place[:, 1],
         "upward": place[:, 2],
         "radii_from_axis": nearness,
-        "from_outline": KDTree(breast.skin.points_mm[rim]).query(breast.skin.points_mm)[0] / size_mm,
+        "from_outline": prepared.from_outline_mm / size_mm,
         "above_chest": gaps[breast.skin_nodes] / size_mm,
     }
     whole = {
@@ -89,5 +87,5 @@ def describe(site: Site, excision: Excision) -> Description:
         "fourth_size": np.linalg.norm(terms[3], axis=1).mean() / scale,
     }
     return Description(
-        estimate, frames, scale, features | {k: np.full(len(rim), v) for k, v in whole.items()}
+        estimate, frames, scale, features | {k: np.full(len(estimate), v) for k, v in whole.items()}
     )

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from meshing.breast import outward
-from meshing.triangles import area_vectors, edges_with_counts, unit
+from meshing.triangles import unit
 from simulate.site import Site
 
 _PROBE_MM = 12.0  # The skin's slope is averaged over about half the length of an ultrasound probe.
@@ -35,15 +35,13 @@ def skin_path(site: Site, hour: float) -> SkinPath:
     skin = site.prepared.skin("supine")
     offsets = skin.points_mm - site.nipple_mm
     height = offsets @ np.cross(hand, site.axes[2]) + 1e-6
-    cut = skin.triangles[np.ptp(np.sign(height[skin.triangles]), axis=1) > 0]
-    edges = edges_with_counts(cut)[0]
-    edges = edges[height[edges].prod(axis=1) < 0]
+    sides = np.stack([skin.triangles, skin.triangles[:, [1, 2, 0]]], axis=2).reshape(-1, 2)
+    cut = np.sort(sides[height[sides[:, 0]] * height[sides[:, 1]] < 0], axis=1)
+    # Each triangle that is cut has two sides cut, whose crossings are neighbours on the line.
+    keys, links = np.unique(cut @ [len(height), 1], return_inverse=True)
+    edges, links = np.column_stack(np.divmod(keys, len(height))), links.reshape(-1, 2)
     share = height[edges[:, 0]] / (height[edges[:, 0]] - height[edges[:, 1]])
     crossings = offsets[edges[:, 0]] + share[:, None] * (offsets[edges[:, 1]] - offsets[edges[:, 0]])
-
-    # Two crossings are neighbours on the line when their edges belong to one triangle.
-    in_triangle = (edges[None, :, :, None] == cut[:, None, None, :]).any(axis=3).all(axis=2)
-    links = np.nonzero(in_triangle)[1].reshape(-1, 2)
     ahead, reach = crossings @ hand > 1e-3, np.linalg.norm(crossings, axis=1)
     if not ahead.any():
         return SkinPath(site.nipple_mm[None], np.zeros(1))
@@ -70,9 +68,8 @@ def address_of(site: Site, skin_point_mm: np.ndarray) -> tuple[float, float]:
 
 def inward_at(site: Site, skin_point_mm: np.ndarray) -> np.ndarray:
     """The direction in which depth is measured under a point on the supine skin."""
-    skin = site.prepared.skin("supine")
-    squared = np.sum((skin.points_mm[skin.triangles].mean(axis=1) - skin_point_mm) ** 2, axis=1)
-    return -unit(np.exp(-squared / (2 * _PROBE_MM**2)) @ area_vectors(skin.points_mm, skin.triangles))
+    centres, areas = site.skin_facets
+    return -unit(np.exp(-np.sum((centres - skin_point_mm) ** 2, axis=1) / (2 * _PROBE_MM**2)) @ areas)
 
 
 def _dial(site: Site) -> np.ndarray:

@@ -12,15 +12,14 @@ from typing import Self
 import numpy as np
 
 from formats.errors import InputError
-from formats.progress import Progress, silent
+from formats.progress import Progress, portion, silent
 from simulate.elastic import ElasticBody
 from simulate.factor import Factor
 
-_TOLERANCE_MM = 0.01
-_ROUGH_TOLERANCE_MM = 0.3
+# A round's most steps, and its tolerance in mm. A fresh factor costs about 14 steps.
+_ROUGH, _FINE = (14, 0.3), (28, 0.01)
 _FIRST_EASE, _LATER_EASE = 3.0, 15.0  # Nodal bulk modulus over shear modulus.
 _MOST_EASED_ROUNDS, _MOST_FINAL_ROUNDS = 12, 40
-_STEPS = 14  # A fresh factor costs about this many steps.
 _MEMORY = 8
 
 
@@ -58,30 +57,36 @@ def settle(
     The first steps follow ``guide``, if given, which chooses among several resting shapes.
     """
     eased = (guide or body).eased(_FIRST_EASE, start.pressures)
-    points, _ = descend(eased, start.points_mm, start.factor, _STEPS, _ROUGH_TOLERANCE_MM)
+    points, _ = _descend(eased, start.points_mm, start.factor, _ROUGH, portion(progress, 0, 0))
     pressures = eased.pressures(points)
     for turn in range(_MOST_EASED_ROUNDS):
-        progress(0.7 - 0.4 * 0.6**turn, "Finding the resting shape")
+        done = 0.7 - 0.4 * 0.6**turn
         eased = body.eased(_LATER_EASE, pressures)
-        points, near = descend(eased, points, factored(eased, points, pressures), _STEPS, _ROUGH_TOLERANCE_MM)
+        points, near = _descend(
+            eased, points, factored(eased, points, pressures), _ROUGH, portion(progress, done, done)
+        )
         pressures = eased.pressures(points)
         if near:
             break
     for turn in range(_MOST_FINAL_ROUNDS):
-        progress(1 - 0.3 * 0.7**turn, "Finding the resting shape")
-        points, done = descend(body, points, factored(body, points, pressures), 2 * _STEPS, _TOLERANCE_MM)
-        if done:
+        done = 1 - 0.3 * 0.7**turn
+        points, rests = _descend(
+            body, points, factored(body, points, pressures), _FINE, portion(progress, done, done)
+        )
+        if rests:
             return points
         pressures = body.pressures(points)
     raise NotConverged
 
 
-def descend(
-    body: ElasticBody, start_mm: np.ndarray, factor: Factor, steps: int, tolerance_mm: float
+def _descend(
+    body: ElasticBody, start_mm: np.ndarray, factor: Factor, effort: tuple[int, float], progress: Progress
 ) -> tuple[np.ndarray, bool]:
-    """The shape after at most ``steps`` steps, and whether they died down."""
+    """The shape after a round of steps, and whether they died down. It can be cancelled at each."""
+    steps, tolerance_mm = effort
     points, last_mm = start_mm, np.inf
     for points, wanted_mm in islice(_steps(body, start_mm, factor), steps):
+        progress(0, "Finding the resting shape")
         if max(last_mm, wanted_mm) < tolerance_mm:
             return points, True
         last_mm = wanted_mm

@@ -24,7 +24,7 @@ def estimate_terms(prepared: PreparedBreast, excision: Excision) -> tuple[np.nda
     start = prepared.standing_tangent
     tetrahedra = prepared.standing_body.structure.tetrahedra
     least = _LEAST_VOLUME * bulk.volumes_at(start.points_mm, tetrahedra)
-    leftover = replace(prepared.standing_body, chest=None).imbalance(start.points_mm, start.pressures)
+    leftover = prepared.standing_imbalance
     # The factor knows only the contacts that exist before surgery, so they act as springs and no others form.
     chest = prepared.standing_body.chest
     assert chest

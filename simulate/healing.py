@@ -49,13 +49,7 @@ class Healing:
 
     def maturity(self, months: float) -> float:
         """How much of its whole contraction the wound has done, from 0 to 1."""
-        fields = solve_fields(self)
-        day = months * DAYS_PER_MONTH
-        # Cell-days at each radius; beyond the solved span the density stays as it is.
-        spans = np.clip(day - fields.days, 0, np.append(np.diff(fields.days), np.inf))
-        wound = fields.radius < 1
-        work = spans @ fields.cells[:, wound]
-        return float(np.average(-np.expm1(-work / self.contraction_days), weights=fields.radius[wound]))
+        return _maturity(self, months)
 
     def wound_volume(self, months: float) -> float:
         """The wound's natural volume over the cavity's."""
@@ -69,6 +63,17 @@ class Healing:
         elapsed = np.maximum(np.array([months, 12]) - self.radiotherapy_start_months, 0)
         now, at_one_year = np.expm1(-elapsed / self.radiotherapy_months)
         return float(1 - self.radiotherapy_loss * now / at_one_year)
+
+
+@lru_cache(maxsize=64)
+def _maturity(healing: Healing, months: float) -> float:
+    fields = solve_fields(healing)
+    day = months * DAYS_PER_MONTH
+    # Cell-days at each radius; beyond the solved span the density stays as it is.
+    spans = np.clip(day - fields.days, 0, np.append(np.diff(fields.days), np.inf))
+    wound = fields.radius < 1
+    work = spans @ fields.cells[:, wound]
+    return float(np.average(-np.expm1(-work / healing.contraction_days), weights=fields.radius[wound]))
 
 
 @lru_cache(maxsize=8)

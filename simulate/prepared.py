@@ -7,15 +7,17 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from formats.progress import Progress, portion, silent
 from meshing.breast import Breast, checked_points, outward
 from meshing.nearest import Attachment, nearest_on_surface
 from meshing.scan import POSES, Pose, Surface
 from meshing.solid import Region
-from meshing.triangles import tetrahedron_volumes
+from meshing.triangles import point_normals, tetrahedron_volumes
 from simulate import bulk
 from simulate.chest import Chest
+from simulate.compiling import compiling_reported
 from simulate.elastic import ElasticBody, Structure
 from simulate.equilibrium import Start, factored, settle
 from simulate.skin import Skin
@@ -83,6 +85,23 @@ class PreparedBreast:
         return Start(points, pressures, factored(body, points, pressures))
 
     @cached_property
+    def standing_imbalance(self) -> np.ndarray:
+        """(nodes, 4): what the chest carries, and what the solver left."""
+        start = self.standing_tangent
+        return replace(self.standing_body, chest=None).imbalance(start.points_mm, start.pressures)
+
+    @cached_property
+    def standing_normals(self) -> np.ndarray:
+        skin = self.skin()
+        return point_normals(skin.points_mm, skin.triangles)
+
+    @cached_property
+    def from_outline_mm(self) -> np.ndarray:
+        """For each point of the skin as scanned, the distance to the nearest that is held."""
+        points = self.breast.skin.points_mm
+        return np.asarray(KDTree(points[self.breast.anchored[self.breast.skin_nodes]]).query(points)[0])
+
+    @cached_property
     def standing(self) -> Start:
         """The state from which every operation on this breast is solved."""
         body, points = self.standing_body, self.poses_mm["upright"]
@@ -106,12 +125,10 @@ def scanned_body(breast: Breast, tissue: Tissue) -> ElasticBody:
 
 
 def _load_kernels(body: ElasticBody, progress: Progress) -> None:
-    """Says so when the kernels are not in numba's cache, as building them takes a while."""
-    pressures = body.pressures(body.rest_mm)
-    if bulk.volumes_at.stats.cache_misses:
-        progress(0, "Compiling the solver, which only the first run needs")
-        body.factor(body.rest_mm, pressures)
+    with compiling_reported(progress):
         body.energy(body.rest_mm)
+        if factor := body.factor(body.rest_mm, body.pressures(body.rest_mm)):
+            factor.solve(body.rest_mm)
 
 
 def prepare(breast: Breast, tissue: Tissue, progress: Progress = silent) -> PreparedBreast:

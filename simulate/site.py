@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from meshing.breast import outward
 from meshing.nearest import Attachment, attach_to_tetrahedra
@@ -17,6 +18,7 @@ Quadrant = Literal["UOQ", "UIQ", "LOQ", "LIQ"]
 QUADRANTS: tuple[Quadrant, ...] = ("UOQ", "UIQ", "LOQ", "LIQ")
 QUADRANT_NAMES = {"UOQ": "upper outer", "UIQ": "upper inner", "LOQ": "lower outer", "LIQ": "lower inner"}
 _WALL_BLUR_MM = 20.0
+_NEAR_ELEMENTS = 48
 # The four-point Gauss rule of a tetrahedron.
 _SAMPLES = np.full((4, 4), 0.1381966011250105) + np.eye(4) * 0.4472135954999580
 
@@ -92,7 +94,18 @@ class Site:
         return Attachment(faces[hit][ends], weights[ends])
 
     def attach(self, points_mm: np.ndarray) -> Attachment:
-        return attach_to_tetrahedra(self.nodes_mm, self.prepared.breast.tetrahedra, points_mm)
+        tetrahedra = self.prepared.breast.tetrahedra
+        near = np.unique(self._centres.query(points_mm, min(_NEAR_ELEMENTS, len(tetrahedra)))[1])
+        return attach_to_tetrahedra(self.nodes_mm, tetrahedra[near], points_mm)
+
+    @cached_property
+    def skin_facets(self) -> tuple[np.ndarray, np.ndarray]:
+        """The centre and the area vector of each triangle of the skin."""
+        return self._facets(Region.SKIN)
+
+    @cached_property
+    def _centres(self) -> KDTree:
+        return KDTree(self.samples_mm.mean(axis=1), balanced_tree=False)
 
     @cached_property
     def _sample_quadrants(self) -> np.ndarray:
@@ -100,5 +113,8 @@ class Site:
 
     @cached_property
     def _wall(self) -> tuple[np.ndarray, np.ndarray]:
-        faces = self.prepared.breast.faces_of(Region.CHEST_WALL)
+        return self._facets(Region.CHEST_WALL)
+
+    def _facets(self, region: Region) -> tuple[np.ndarray, np.ndarray]:
+        faces = self.prepared.breast.faces_of(region)
         return self.nodes_mm[faces].mean(axis=1), area_vectors(self.nodes_mm, faces)

@@ -133,7 +133,7 @@ def test_the_quick_estimate_is_exact_for_a_slight_wound(site):
 
 
 def test_a_solve_that_does_not_converge_gives_no_shape(site, monkeypatch):
-    monkeypatch.setattr(equilibrium, "_TOLERANCE_MM", 0.0)
+    monkeypatch.setattr(equilibrium, "_FINE", (28, 0.0))
     monkeypatch.setattr(equilibrium, "_MOST_FINAL_ROUNDS", 1)
     with pytest.raises(NotConverged, match="no shape is shown"):
         operate(site.prepared, excise(site, surgery_in(site)))
