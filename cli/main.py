@@ -1,7 +1,10 @@
 """The ``breastplan`` program."""
 
 import argparse
+import gc
+import io
 import json
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -22,8 +25,19 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _set_up_process() -> None:
+    # Being told to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # At its usual rate the collector takes a tenth of the time that the libraries need to load.
+    gc.set_threshold(30_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0 when done, 2 when the input was refused, and 1 otherwise."""
+    if argv is None:
+        _set_up_process()
     arguments = build_parser().parse_args(list(sys.argv[1:] if argv is None else argv) or ["open"])
     try:
         reply = arguments.run(arguments)

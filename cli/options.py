@@ -32,11 +32,9 @@ def number(text: str) -> float:
 
 
 def hour(text: str) -> float:
-    hours, _, minutes = text.partition(":")
-    if not 0 <= int(minutes or 0) < 60:
-        raise ValueError(text)
-    value = number(hours) + int(minutes or 0) / 60
-    return value - 12 if 12 < value < 13 else value
+    from planner.plan import typed_hour
+
+    return typed_hour(text)
 
 
 def point(text: str) -> tuple[float, float, float]:

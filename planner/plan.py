@@ -1,6 +1,7 @@
 """An operation in a surgeon's words."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from formats.errors import InputError
@@ -24,6 +25,16 @@ _RANGES = {
 def hour_in_words(clock_hour: float) -> str:
     hours, minutes = divmod(round(clock_hour * 60), 60)
     return f"{hours % 12 or 12}:{minutes:02}" if minutes else f"{hours % 12 or 12} o'clock"
+
+
+def typed_hour(text: str) -> float:
+    """From 2, 2.5 or 2:30, with a decimal point or comma. Raises ``ValueError``."""
+    # "2.30" is how some write half past two, and reading it as 2:18 would move the tumor.
+    hours, colon, minutes = re.sub(r"\.(15|30|45)$", r":\1", text.strip().replace(",", ".")).partition(":")
+    if not 0 <= int(minutes or 0) < 60:
+        raise ValueError(text)
+    hour = int(hours) + int(minutes or 0) / 60 if colon else float(hours)
+    return hour - 12 if 12 < hour < 13 else hour
 
 
 @dataclass(frozen=True)

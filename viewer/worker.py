@@ -1,5 +1,6 @@
 """Slow work off the GUI thread, as numbered requests of which only the latest counts."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -21,8 +22,11 @@ class Worker(QObject):
     _reported = Signal(int, float, str)
     _ended = Signal(int, object, object)
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, delay_s: float = 0.0) -> None:
+        """A job waits ``delay_s`` before it starts, which leaves the window time to paint."""
         super().__init__(parent)
+        self._delay_s = delay_s
+        self._future: Future[Any] | None = None
         self._pool = ThreadPoolExecutor(max_workers=1)
         self._latest = 0
         self.busy = False
@@ -33,19 +37,30 @@ class Worker(QObject):
         """Run ``job`` in the background, then hand its result to ``done`` on the GUI thread."""
         self._latest += 1
         number = self._latest
+        told = None
 
         def progress(fraction: float, stage: str) -> None:
+            nonlocal told
             if number != self._latest:
                 raise Cancelled
-            self._reported.emit(number, fraction, stage)
+            if told != (fraction, stage):
+                told = fraction, stage
+                self._reported.emit(number, fraction, stage)
 
         def run() -> Result:
+            if number == self._latest:
+                time.sleep(self._delay_s)
             if number != self._latest:
                 raise Cancelled
             return job(progress)
 
         self._set_busy(True)
-        self._pool.submit(run).add_done_callback(lambda future: self._ended.emit(number, future, done))
+        self._future = self._pool.submit(run)
+        self._future.add_done_callback(lambda future: self._ended.emit(number, future, done))
+
+    def finish(self) -> bool:
+        """Wait for the job under way. False if it fails, which is then reported as usual."""
+        return not (self.busy and self._future and self._future.exception())
 
     def cancel(self) -> None:
         self._latest += 1
@@ -63,6 +78,7 @@ class Worker(QObject):
     def _deliver(self, number: int, future: Future[Any], done: Callable[[Any], object]) -> None:
         if number != self._latest:
             return
+        self._future = None
         self._set_busy(False)
         error = future.exception()
         if error is None:

@@ -48,6 +48,9 @@ class CaseFiles(QObject):
         return True
 
     def may_discard(self) -> bool:
+        """Lets a file that is being written finish, and asks about unsaved changes."""
+        if not self._worker.finish():
+            return False
         if not self._session.unsaved:
             return True
         choices = QMessageBox.StandardButton
@@ -61,8 +64,6 @@ class CaseFiles(QObject):
         return self.save() if answer == choices.Save else answer == choices.Discard
 
     def export_pdf(self, for_patient: bool) -> None:
-        from viewer.reports import pages
-
         session, findings = self._session, self._session.fresh
         if findings and (
             path := self._ask("Save the PDF", "for-the-patient" if for_patient else "record", ".pdf")
@@ -72,6 +73,8 @@ class CaseFiles(QObject):
             steps = ("measures",) if session.halted and not for_patient else USUAL_STEPS
 
             def write(scratch: Path, progress: Progress) -> None:
+                from viewer.reports import pages
+
                 report = pages.Report(findings.after(*steps, progress=progress), *rest)
                 progress(0.8, "Writing the PDF")
                 pages.write_pdf((pages.patient_pages if for_patient else pages.record_pages)(report), scratch)
@@ -79,11 +82,16 @@ class CaseFiles(QObject):
             self._write(path, write)
 
     def export_picture(self, board: Board, camera: Camera) -> None:
-        from viewer.reports import pages
-
         if (findings := self._session.fresh) and (path := self._ask("Save the picture", "views", ".png")):
-            report = pages.Report(findings, self._session.label)
-            self._write(path, lambda scratch, _: pages.write_picture(report, board, camera, scratch))
+            label = self._session.label
+
+            def write(scratch: Path, progress: Progress) -> None:
+                from viewer.reports import pages
+
+                progress(0, "Writing the picture")
+                pages.write_picture(pages.Report(findings, label), board, camera, scratch)
+
+            self._write(path, write)
 
     def export_surfaces(self) -> None:
         findings = self._session.fresh

@@ -107,13 +107,9 @@ class HourField(NumberField):
     """2, 2.5 or 2:30."""
 
     def parse(self, text: str) -> float:
-        # "2.30" is how some write half past two, and reading it as 2:18 would move the tumor.
-        if len(text.partition(".")[2]) == 2:
-            text = text.replace(".", ":")
-        hours, _, minutes = text.partition(":")
-        if not 0 <= int(minutes or 0) < 60:
-            raise ValueError(text)
-        return float(hours) + int(minutes or 0) / 60
+        from planner.plan import typed_hour
+
+        return typed_hour(text)
 
     def show_value(self, value: float | None) -> None:
         hours, minutes = divmod(round(60 * (value or 0)), 60)

@@ -17,6 +17,7 @@ from viewer.window.plan_page import PlanPage
 from viewer.worker import Worker
 
 _NEED_A_RESULT = ("follow_up", "patient_pdf", "record_pdf", "picture", "surfaces", "patient", "inspect")
+_PAINT_S = 0.03
 
 
 class Desk(QStackedWidget):
@@ -27,7 +28,7 @@ class Desk(QStackedWidget):
     ) -> None:
         super().__init__()
         self._actions = actions
-        self.quick, self.slow, self.writer = Worker(self), Worker(self), Worker(self)
+        self.quick, self.slow, self.writer = Worker(self), Worker(self, _PAINT_S), Worker(self)
         self.session = session = Session(opened, self.quick, self.slow, model)
         self.files = CaseFiles(session, self.writer, self, path)
         self.plan_page = PlanPage(session, actions, lesion)

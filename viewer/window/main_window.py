@@ -1,16 +1,17 @@
 """The window's frame: which page shows, which commands are allowed, and the ways in and out of a case."""
 
+import gc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
 from formats.progress import Progress
+from viewer.canvas.choice import uses_opengl
 from viewer.layouts import button, column, framed, row
 from viewer.style import label
 from viewer.window import opening
@@ -23,6 +24,8 @@ from viewer.worker import Worker
 if TYPE_CHECKING:
     from viewer.window.desk import Desk
 
+_COLLECT_AFTER_MS = 50
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -34,6 +37,8 @@ class MainWindow(QMainWindow):
         self.blanked = False
         self.loader, self.research, self.status = Worker(self), Research(self), Status(self._stop)
         self.menu_actions = add_menus(self)
+        self._collecting = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
+        self._collecting.timeout.connect(gc.collect)
         self._commands: dict[str, Callable[[], object]] = {
             "tape": self._ask_tape,
             "open": self._ask_file,
@@ -79,6 +84,7 @@ class MainWindow(QMainWindow):
         if (self.desk and not self.desk.files.may_discard()) or not self.research.close():
             event.ignore()
             return
+        self.hide()  # A worker can take a moment to notice that it is cancelled.
         self.loader.close()
         self._set_entry(None)
         self._set_desk(None)
@@ -101,8 +107,11 @@ class MainWindow(QMainWindow):
         notice.setStretch(0, 1)
         self._notice = framed(notice, "bar")
         self.setCentralWidget(framed(column(self._notice, self._pages, spacing=0), ""))
-        # Qt closes and reopens a window that gets its first OpenGL widget after it was shown.
-        QOpenGLWidget(self).hide()
+        if uses_opengl():
+            from PySide6.QtOpenGLWidgets import QOpenGLWidget
+
+            # Qt closes and reopens a window that gets its first OpenGL widget after it was shown.
+            QOpenGLWidget(self).hide()
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setWindowTitle("breastplan[*]")
@@ -145,13 +154,13 @@ class MainWindow(QMainWindow):
         elif not self.desk or self.desk.files.may_discard():
             self._set_desk(Desk(arrival.opened, self.menu_actions, self.model, arrival.path, arrival.lesion))
             self._set_entry(None)
+            self.loader.submit(opening.load_ahead, lambda _: None)
 
     def _set_entry(self, page: QWidget | None) -> None:
         if old := self.entry:
             if hasattr(old, "views"):
                 old.views.shut_down()
-            self._pages.removeWidget(old)
-            old.deleteLater()
+            self._discard(old)
         self.entry = page
         if page:
             self._pages.addWidget(page)
@@ -163,8 +172,7 @@ class MainWindow(QMainWindow):
         if old:
             old.shut_down()
             self.status.forget(old.quick, old.slow, old.writer)
-            self._pages.removeWidget(old)
-            old.deleteLater()
+            self._discard(old)
         if desk:
             self._pages.addWidget(desk)
             self.status.watch(desk.quick, desk.slow, desk.writer)
@@ -174,6 +182,12 @@ class MainWindow(QMainWindow):
             desk.plan_page.boards.refused.connect(self.status.tell)
             desk.session.advance()
         self._refresh()
+
+    def _discard(self, page: QWidget) -> None:
+        self._pages.removeWidget(page)
+        page.deleteLater()
+        # A page and its case refer to each other, and would hold her scan until the collector next came by.
+        page.destroyed.connect(self._collecting.start)
 
     def _leave_entry(self) -> None:
         self.loader.cancel()

@@ -6,6 +6,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QMessageBox
 
+from cli import options
 from formats.geometry import read_geometry
 from formats.surfaces import write_surface
 from meshing.mri import Lesion
@@ -125,12 +126,17 @@ def test_choosing_a_lesion_lets_the_mri_give_place_and_size(qtbot, kept_consulta
     assert form.plan() == Plan("C", lesion=1)
 
 
-@pytest.mark.parametrize("text", ["2:30", "2.5", "2,5", "2.30"])
-def test_half_past_two_is_read_however_it_is_typed(qtbot, text):
+@pytest.mark.parametrize(
+    ("text", "hour"),
+    [("2:30", 2.5), ("2.5", 2.5), ("2,5", 2.5), ("2.30", 2.5), ("2.50", 2.5), ("2.75", 2.75), ("12:30", 0.5)],
+)
+def test_the_window_and_the_command_line_read_an_hour_alike_however_it_is_typed(qtbot, text, hour):
     field = HourField("Clock hour")
     qtbot.addWidget(field)
     qtbot.keyClicks(field, text)
-    assert field.value() == 2.5
+    assert field.value() == options.hour(text) == hour
+    field.show_value(hour)
+    assert field.value() == hour
 
 
 def test_a_later_scan_takes_the_place_of_the_simulated_post(user, desk, tmp_path):
