@@ -2,13 +2,9 @@
 
 
 def application():
-    from PySide6.QtWidgets import QApplication
+    from viewer.window.app import start_application
 
-    from viewer.window.app import set_up
-
-    made = QApplication([])
-    set_up(made)
-    return made
+    return start_application()
 
 
 def run_until(done):
