@@ -37,6 +37,8 @@ class Sheet:
         for number, line in enumerate(text.splitlines()):
             place = self._place(x, y + (number + 0.62) * _line_mm(size))
             line, families = printable(line)
+            if len(families) > 1:
+                style.pop("weight", None)  # A borrowed font may have no bold.
             self.figure.text(
                 *place, line, fontsize=size, family=list(families), color=color, parse_math=False, **style
             )

@@ -1,6 +1,7 @@
 """A camera without perspective that keeps her head up, so that left and right cannot swap by a roll."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -42,7 +43,7 @@ class Camera:
         x, y, z = point_mm.tolist()
         return replace(self, target_mm=(x, y, z))
 
-    @property
+    @cached_property
     def axes(self) -> np.ndarray:
         """Rows: to the picture's right, to its top, and toward the viewer."""
         turn, tilt = np.radians([self.azimuth, self.elevation])

@@ -49,7 +49,7 @@ def load_kernels(progress: Progress) -> None:
         render([balls(np.zeros(3), 1, SKIN)], Camera(), (2, 2), BACKDROP)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"arcp", "contract"})
 def _fill(
     image: np.ndarray,
     depth: np.ndarray,
