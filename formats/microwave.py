@@ -179,7 +179,7 @@ def read_array_file(path: Path) -> MicrowaveScan:
         if arrays.get("format_version", 1) > FORMAT_VERSION:
             raise InputError("It was saved by a newer breastplan. Update breastplan to open it.")
         if absent := {*_RIG_ARRAYS, "signals"} - set(arrays):
-            raise InputError(f"It has no {' or '.join(sorted(absent))}. See docs/microwave-files.md.")
+            raise InputError(f"It has no {' or '.join(sorted(absent))}. See docs/microwave.md.")
         antennas_mm, channels, hz = (arrays[name].astype(float, casting="same_kind") for name in _RIG_ARRAYS)
         rig = Rig(antennas_mm, channels - 1, hz.squeeze())
         return MicrowaveScan(

@@ -180,7 +180,9 @@ def _read_workbook(path: Path, is_known: NameTest) -> tuple[list[str], int, Rows
         ) from error
 
     def texts(which: int, count: int | None) -> Rows:
-        return (list(map(_cell_text, row)) for row in sheets[which].to_python(False, count))
+        return (
+            list(map(_cell_text, row)) for row in sheets[which].to_python(False, count, preserve_errors=True)
+        )
 
     tops = [list(texts(which, _HEADER_WITHIN_ROWS)) for which in range(len(sheets))]
     which, at = _find_header(path, tops, is_known)
@@ -189,7 +191,7 @@ def _read_workbook(path: Path, is_known: NameTest) -> tuple[list[str], int, Rows
 
 def _cell_text(cell: object) -> str:
     if not isinstance(cell, float):
-        return str(cell)
+        return str(getattr(cell, "value", cell))  # An error, such as #DIV/0!, holds its text.
     # A fourth decimal keeps a number such as 1.838 from looking like one with a thousands separator.
     text = f"{cell:.15g}"
     return text + "0" if text[-4:-3] == "." else text

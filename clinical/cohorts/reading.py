@@ -86,7 +86,9 @@ def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) 
     _check_assays(path, values)
     identifier = _id_column(table, layout) or Column("", ("",), np.zeros_like(table.row_numbers))
     ids, named = identifier.cells(), identifier.where(_is_identifier)
-    identities = np.where(named, layout.source.name + "/" + ids, "")
+    # A program that took the identifiers for numbers writes 17 as 17.0.
+    alike = tuple(f"{layout.source.name}/{label.removesuffix('.0')}" for label in identifier.labels)
+    identities = np.where(named, replace(identifier, labels=alike).cells(), "")
     ids[~named] = [f"row {number}" for number in table.row_numbers[~named].tolist()]
     # A line of units or a footnote has neither an identifier nor one readable value.
     is_patient = named | np.any([np.isfinite(column) for column in values.values()], axis=0)

@@ -85,6 +85,14 @@ def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
         cells(tmp_path / "t.csv")
 
 
+def test_a_formulas_error_is_not_an_empty_cell(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "age"], ["a", "#DIV/0!"]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert cells(tmp_path / "t.xlsx")["age"] == ["#DIV/0!"]
+
+
 def test_a_stray_cell_far_below_a_workbooks_table_is_named(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(list(CLEAN))

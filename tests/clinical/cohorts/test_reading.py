@@ -202,3 +202,9 @@ def test_a_mapping_tells_columns_apart_that_differ_only_in_punctuation(tmp_path)
     columns = {**draft_mapping(open_table(path)).columns, "nodes_positive": MappedColumn("N+")}
     cohort = read_cohort(path, mapping=ColumnMapping(columns))
     assert (shown(cohort, "er"), shown(cohort, "nodes_positive")) == (["positive", "negative"], ["3", "0"])
+
+
+def test_tables_are_joined_though_one_writes_its_identifiers_with_a_point(tmp_path):
+    ages = write(tmp_path / "a.csv", {"id": [1, 2], "age": [40, 60]})
+    grades = write(tmp_path / "b.csv", {"id": [2.0, 1.0], "grade": [3, 1]})
+    assert shown(read_cohort(ages, grades), "grade") == ["1", "3"]
