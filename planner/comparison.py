@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from formats.atomic import atomic_folder
 from formats.errors import InputError
 from formats.geometry import Geometry, read_geometry
 from formats.progress import Progress, silent
 from formats.surfaces import write_surface
-from formats.text import write_csv
 from meshing.alignment import Alignment, align_rigidly, shift_by
 from meshing.distances import (
     point_to_point,
@@ -86,11 +84,13 @@ class Comparison:
                 stem = scratch / f"{name}_to_{other}"
                 arrays = fields | {"RGB": colours[:, :3]}
                 write_surface(stem.with_suffix(".vtp"), shape.points, _cells(shape), arrays, marks)
-                rows = np.column_stack([shape.points, *fields.values()]).round(4)
-                write_csv(
+                np.savetxt(
                     stem.with_suffix(".csv"),
-                    ["point", "x_mm", "y_mm", "z_mm", *fields],
-                    ([number, *row.tolist()] for number, row in enumerate(rows)),
+                    np.column_stack([np.arange(len(shape.points)), shape.points, *fields.values()]),
+                    ["%d", *["%.4f"] * (3 + len(fields))],
+                    delimiter=",",
+                    header=",".join(["point", "x_mm", "y_mm", "z_mm", *fields]),
+                    comments="",
                 )
 
 
@@ -165,6 +165,8 @@ def _frame_notes(a: Geometry, b: Geometry) -> tuple[str, ...]:
 
 
 def _aligned(a: Geometry, b: Geometry, paired: bool) -> tuple[Geometry, dict[str, Any]]:
+    from scipy.spatial.transform import Rotation
+
     for name, shape in (("A", a), ("B", b)):
         spans = np.linalg.svd(shape.points - shape.points.mean(axis=0), compute_uv=False)
         if len(spans) < 3 or spans[1] <= 1e-4 * spans[0] + 1e-6:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from formats.surfaces import write_surface, write_tetrahedra
 from meshing.distances import point_to_point, to_nearest_both_ways
 from meshing.scan import Surface
 from meshing.triangles import point_normals
-from planner.outcome import Outcome, simulate
 from planner.study import Study
 from planner.study_tables import Table, cases_table
 from regress.evaluation.entrants import NO_CHANGE
@@ -23,8 +22,11 @@ from regress.evaluation.scores import Answer, wound_distance_mm
 from regress.models import SHIPPED, load_model
 from regress.paper_features import FEATURE_NAMES, paper_features
 from regress.regressor import Prediction, outside_range
-from simulate.excision import Excision
+from simulate.excision import Excision, excise
 from simulate.site import Site
+
+if TYPE_CHECKING:
+    from planner.outcome import Outcome
 
 FIELDS = {
     "p2p_mm": "Error, point to point",
@@ -77,11 +79,14 @@ class Inspection:
         answers = _StoredAnswers(study, number)
         after = case.site.prepared.poses_mm["upright"] + case.displacement_mm
         unchanged = Answer(np.zeros((len(case.site.prepared.breast.skin_nodes), 3)))
-        return cls(case.record.name, case.site, case.excision, after, answers or {NO_CHANGE: unchanged}, {})
+        excision = excise(case.site, case.record.surgery)  # The case's own would stay in the study's cache.
+        return cls(case.record.name, case.site, excision, after, answers or {NO_CHANGE: unchanged}, {})
 
     @classmethod
-    def of_outcome(cls, outcome: Outcome, progress: Progress = silent) -> Self:
+    def of_outcome(cls, outcome: "Outcome", progress: Progress = silent) -> Self:
         """Runs the simulator if it has not run. The shipped models stand beside the outcome's own."""
+        from planner.outcome import simulate  # It brings in every reader, which a study does not need.
+
         after = simulate(outcome, progress).simulated_nodes_mm
         assert after is not None
         site, excision = outcome.site, outcome.excision

@@ -1,6 +1,7 @@
 """A table that a researcher types to list her scans, one to a row."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -54,7 +55,8 @@ def choice(row: Row, name: str, words: Mapping[str, Any]) -> Any:
 
 def patient_in(row: Row) -> str:
     """Spelled one way, since two spellings would put one woman in both training and test."""
-    return " ".join(row["patient"].lower().split())
+    words = unicodedata.normalize("NFKC", row["patient"]).lower().split()
+    return "".join(filter(str.isprintable, " ".join(words)))
 
 
 def file_in(row: Row, name: str, index: Path) -> Path:

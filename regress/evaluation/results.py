@@ -1,4 +1,4 @@
-"""A model's scores for every case of a cohort, and the two files that keep them."""
+"""A model's scores for every case of a cohort, and the files that keep them."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ HAUSDORFF = " (Hausdorff)"
 """Ends the label of a model that was tuned for its largest errors."""
 EXPLAINED = ("weighted-forest", "forest")
 """The models whose folds record the importance of each feature."""
+_CASES_A_FILE = 200  # Opening a file takes as long as its list of members is.
 _SETTING = ("rate", "trees", "features", "leaf", "learning_rate", "rounds")
 _SWEEP_STEP = {"rate", "average", "hausdorff", "fit_cpu_s"}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OSError, RuntimeError, ValueError)
@@ -63,9 +65,8 @@ class Result:
 
     def write(self, folder: Path, cohort: Cohort, answers: Mapping[int, np.ndarray]) -> None:
         """``answers`` are packed, by the case's place in the cohort."""
-        if answers:
-            arrays = {str(case): packed for case, packed in answers.items()}
-            POINTS_FORMAT.write(folder / f"{self.file_stem}.points", {}, arrays)
+        for path, cases in groupby(sorted(answers), lambda case: self._points_file(folder, case)):
+            POINTS_FORMAT.write(path, {}, {str(case): answers[case] for case in cases})
         header = {"label": self.label, "cohort": cohort_digest(cohort), "details": self.details}
         SCORES_FORMAT.write(folder / f"{self.file_stem}.scores", header, self.scores)
 
@@ -86,12 +87,15 @@ class Result:
 
     def answer(self, folder: Path, case: int, point_count: int) -> Answer:
         """Reads that case alone, so that a study of any size needs the same memory."""
-        path = folder / f"{self.file_stem}.points"
+        path = self._points_file(folder, case)
         try:
             with zipfile.ZipFile(path) as archive, archive.open(f"{case}.npy") as member:
                 return Answer.unpacked(np.lib.format.read_array(member, allow_pickle=False), point_count)
         except _DAMAGE as error:
             raise InputError(f"{path} is missing or damaged. Evaluate {self.label} again.") from error
+
+    def _points_file(self, folder: Path, case: int) -> Path:
+        return folder / f"{self.file_stem}-{case // _CASES_A_FILE}.points"
 
     def _check(self, cases: int) -> None:
         """Raises unless this holds all that the tables and plots read."""

@@ -131,11 +131,11 @@ def test_a_folder_of_surfaces_is_scored_by_the_same_measures(study, small_cohort
 
 
 def test_odd_names_stay_text_in_files_tables_plots_and_the_report(small_cohort, tmp_path):
-    names = ["=1+1", "../<b>$x^$</b>", "CON.a&b"]
+    names = ["=1+1", "../<b>$x^$</b>", "CON.a&b山"]
     records = tuple(
         replace(r, breast=n, patient=n) for r, n in zip(small_cohort.records[::4], names, strict=True)
     )
-    own = own_regressor("_<i>$y^$", DummyRegressor())
+    own = own_regressor("_<i>$y^$田", DummyRegressor())
     study = evaluate(replace(small_cohort, records=records), [own], tmp_path / "out", TINY)
     page = write_report(study).read_text(encoding="utf-8")
     assert "<i>" not in page and "<b>" not in page and "_&lt;i&gt;" in page
@@ -144,8 +144,15 @@ def test_odd_names_stay_text_in_files_tables_plots_and_the_report(small_cohort, 
     assert len(figure.axes[0].get_legend().texts) == 2
     export_cases(study, tmp_path / "cases")
     files = sorted(path.name for path in (tmp_path / "cases").glob("*.vtp"))
-    assert files == ["=1+1-01.vtp", "CON_a&b-01.vtp", "____b_$x_$__b_-01.vtp"]
+    assert files == ["=1+1-01.vtp", "CON_a&b山-01.vtp", "____b_$x_$__b_-01.vtp"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cases", "out"]
+
+
+def test_each_case_of_a_large_study_reads_back_its_own_answer(study, tmp_path):
+    result = study.results["forest"]
+    result.write(tmp_path, study.cohort, {case: np.full((2, 5), case, "f4") for case in range(450)[::-1]})
+    for case in (0, 199, 200, 449):
+        assert result.answer(tmp_path, case, 2).displacement_mm[0, 0] == case
 
 
 def test_evaluations_add_up_and_a_cancelled_one_changes_nothing(small_cohort, tmp_path):

@@ -9,6 +9,7 @@ from formats.errors import Cancelled, InputError
 from regress.cohort import Cohort, breast_file
 from regress.design import Subject, draws, generated_subjects
 from regress.simulation import CohortSettings, simulate_cohort
+from simulate.tissue import Tissue
 
 
 def test_the_papers_design_has_288_cases_on_three_left_and_three_right_breasts():
@@ -17,6 +18,14 @@ def test_the_papers_design_has_288_cases_on_three_left_and_three_right_breasts()
     cases = draws("paper", 0, rng)
     assert len(set(cases)) == len(cases) == 4 * 4 * 3
     assert {case.percent for case in cases} == {5, 7.5, 10}
+
+
+@pytest.mark.parametrize(("density", "glandular"), {"A": 0.1, "B": 0.35, "C": 0.6, "D": 0.85}.items())
+def test_each_density_mixes_glandular_tissue_and_fat_as_table_2_does(density, glandular):
+    tissue = Tissue(density)
+    c1_pa, mass_kg_m3 = glandular * np.array([120, 1020]) + (1 - glandular) * np.array([80, 910])
+    assert tissue.material.shear_pa == pytest.approx(2 * c1_pa)
+    assert tissue.weight_pa_mm("upright") == pytest.approx((0, 0, -9.81e-3 * mass_kg_m3))
 
 
 def test_the_wide_design_spans_what_users_bring():

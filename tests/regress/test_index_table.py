@@ -42,7 +42,7 @@ def test_breasts_as_a_clinic_types_them_read_like_the_clean_index_and_keep_disti
         "",
         "Side;FILE;Pose;Patient",
         r"L;p1\scan.xyz;Standing;P1",
-        "R;p2/scan.xyz;Prone;P  2",
+        "R;p2/scan.xyz;Prone;Ｐ \u00a02\u200b",
     ]
     clean = described(read_subjects(index(BREASTS)))
     assert clean == [("p1-scan", "p1", "left", "upright", 1), ("p 2-scan", "p 2", "right", "prone", 2)]

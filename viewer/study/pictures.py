@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 from meshing.scan import Surface
 from meshing.triangles import area_vectors, unit
 from planner.study import Study
-from viewer.html import literal
+from viewer.study.plots import add_title
 
 _TOWARD_LIGHT = np.array([0.3, -0.85, 0.43])
 
@@ -68,8 +69,9 @@ def draw_pictures(figure: Figure, pictures: Sequence[Picture], label: str) -> No
         far_first = picture.skin.triangles[np.argsort(-points[picture.skin.triangles, 1].mean(axis=1))]
         light = 0.65 + 0.35 * np.abs(unit(area_vectors(points, far_first)) @ _TOWARD_LIGHT)
         colours = scale.to_rgba(picture.values_mm[far_first].mean(axis=1))[:, :3] * light[:, None]
-        axes.add_collection(PolyCollection(list(points[far_first][..., ::2]), color=colours, linewidths=0.3))
+        corners: Any = points[far_first][..., ::2]  # matplotlib is quickest with one array.
+        axes.add_collection(PolyCollection(corners, color=colours, linewidths=0.3), autolim=False)
         axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
-        axes.set_title(literal(picture.title), fontsize=9)
+        add_title(axes, picture.title)
         axes.set_axis_off()
     figure.colorbar(scale, ax=list(row), label=label, shrink=0.8)

@@ -1,6 +1,6 @@
 """A study's plots. Each draws on the figure it is given, for the report and the workbench alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from regress.evaluation.entrants import NO_CHANGE
 from regress.evaluation.scores import WOUND_BINS_MM
 from regress.paper_features import FEATURE_GROUPS
 from viewer.html import literal
+from viewer.reports.fonts import printable
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -31,6 +32,24 @@ def plain_axes(figure: Figure, *place: int) -> Any:
     for label in (axes.xaxis.label, axes.yaxis.label):
         label.set_fontsize(9)
     return axes
+
+
+def lettered(names: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Names that a user gave, as matplotlib must be given them, and the fonts that have their letters."""
+    found = [printable(name) for name in names]
+    fonts = dict.fromkeys(font for _, each in (printable(""), *found) for font in each)
+    return [literal(text) for text, _ in found], list(fonts)
+
+
+def add_title(axes: Any, title: str) -> None:
+    lines, fonts = lettered(title.split("\n"))
+    axes.set_title("\n".join(lines), fontsize=9, fontfamily=fonts)
+
+
+def add_legend(axes: Any, artists: Sequence[Any], names: Iterable[str], place: str = "best") -> None:
+    """Named outright, because an artist's own label is left out if it begins with an underscore."""
+    texts, fonts = lettered(names)
+    axes.legend(artists, texts, loc=place, frameon=False, prop={"family": fonts, "size": 8})
 
 
 def save_plot(figure: Figure, path: Path) -> None:
@@ -49,7 +68,8 @@ def draw_ratios(figure: Figure, study: Study) -> None:
         if theirs := published.DISTANCES_MM.get(model):
             ratio = theirs[0][0] / published.DISTANCES_MM[NO_CHANGE][0][0]
             axes.plot(ratio, row, "D", color=COLOURS[1], fillstyle="none", label="published, on other data")
-    axes.set_yticks(range(len(study.models)), map(literal, study.models))
+    names, fonts = lettered(study.models)
+    axes.set_yticks(range(len(names)), names, fontfamily=fonts)
     axes.set(xlabel="Mean error over that of no change", xlim=(0, None), ylim=(len(study.models) - 0.5, -0.5))
     handles = {line.get_label(): line for line in axes.get_legend_handles_labels()[0]}
     figure.legend(handles.values(), handles, loc="outside upper center", ncols=2, frameon=False, fontsize=8)
@@ -72,8 +92,7 @@ def draw_by_wound(
         axes.plot(centres[seen], sums[seen] / counts[seen], **style)
     axes.set_xticks([-5, 20, 40, 60, 80, 105], ["inside", "20", "40", "60", "80", "over 100"])
     axes.set(xlabel="Distance from the wound (mm)", ylabel=ERROR_LABEL, ylim=(0, None))
-    # Named outright, because a line's own label is left out if it begins with an underscore.
-    axes.legend(axes.lines, list(map(literal, models)), frameon=False, fontsize=8)
+    add_legend(axes, axes.lines, models)
 
 
 def draw_by_group(
@@ -90,11 +109,11 @@ def draw_by_group(
     filled = np.unique(columns)
     means = [errors[columns == column].mean() for column in filled]
     axes.hlines(means, filled - 0.35, filled + 0.35, color=COLOURS[1])
-    named = levels if len(levels) <= _MOST_NAMED_LEVELS else []
+    named, fonts = lettered(levels if len(levels) <= _MOST_NAMED_LEVELS else [])
     turned = {"rotation": 30, "ha": "right"} if group == "patient" else {}
-    axes.set_xticks(range(len(named)), map(literal, named), **turned)
+    axes.set_xticks(range(len(named)), named, fontfamily=fonts, **turned)
     axes.set(xlabel=group.capitalize(), ylabel=ERROR_LABEL, ylim=(0, None))
-    axes.set_title(literal(model), fontsize=9)
+    add_title(axes, model)
 
 
 def draw_importance(figure: Figure, study: Study) -> None:
@@ -105,7 +124,7 @@ def draw_importance(figure: Figure, study: Study) -> None:
     axes.barh(list(FEATURE_GROUPS), rises, color=COLOURS[0])
     axes.invert_yaxis()
     axes.set_xlabel("Rise in held-out error when shuffled (mm)")
-    axes.set_title(model, fontsize=9)
+    add_title(axes, model)
 
 
 def swept_models(study: Study) -> list[str]:

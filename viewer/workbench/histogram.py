@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 
 from viewer.html import literal
 from viewer.scenes.colors import ColorScale
-from viewer.study.plots import COLOURS, plain_axes
+from viewer.study.plots import COLOURS, add_legend, plain_axes
 
 _BINS = 40
 _CLICK_PX = 4
@@ -46,8 +46,7 @@ class Histogram(FigureCanvasQTAgg):
             steps.set_visible(number < len(counts))
             if number < len(counts):
                 steps.set_data(counts[number], edges)
-        names = [literal(name) for name in fields]
-        self.axes.legend(self._steps[: len(names)], names, frameon=False, fontsize=8, loc="upper right")
+        add_legend(self.axes, self._steps[: len(fields)], fields, "upper right")
         title = literal(scale.title) + f" ({scale.unit})" * bool(scale.unit)
         self.axes.set(xlim=edges[[0, -1]], ylim=(0, 1.05 * np.max(counts or 1)), xlabel=title)
         self.draw_idle()

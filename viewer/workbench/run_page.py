@@ -13,8 +13,6 @@ from regress.cohort import Cohort
 from regress.evaluation.budget import BUDGETS
 from regress.evaluation.entrants import MODELS, USUAL_MODELS
 from regress.models import SHIPPED, save_model, train
-from regress.simulation import CohortSettings, simulate_cohort
-from regress.subjects import read_subjects
 from viewer.layouts import button, column, row, shares
 from viewer.study.report import write_report
 from viewer.style import label
@@ -100,6 +98,9 @@ class RunPage(Page):
         index = self.breasts.path
 
         def job(folder: Path, progress: Progress) -> str:
+            from regress.simulation import CohortSettings, simulate_cohort
+            from regress.subjects import read_subjects
+
             settings = CohortSettings(design, seed, shapes, limit=limit)
             cohort = simulate_cohort(
                 folder, settings, read_subjects(index) if index else None, None, progress

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -17,7 +18,6 @@ from PySide6.QtWidgets import (
 )
 
 from meshing.distances import to_nearest_point
-from planner.outcome import Outcome
 from planner.study import Study
 from planner.study_case import Inspection
 from viewer.layouts import button, column, row, shares
@@ -27,6 +27,9 @@ from viewer.workbench.compare_page import ComparePage
 from viewer.workbench.run_page import RunPage
 from viewer.workbench.study_page import StudyPage
 from viewer.worker import Worker
+
+if TYPE_CHECKING:
+    from planner.outcome import Outcome
 
 
 class Workbench(QMainWindow):
@@ -91,7 +94,7 @@ class Workbench(QMainWindow):
     def busy(self) -> bool:
         return any(worker.busy for worker in self._workers)
 
-    def inspect(self, outcome: Outcome) -> None:
+    def inspect(self, outcome: "Outcome") -> None:
         """Show a planned case, after running the simulator if it has not run."""
         self._cases.submit(partial(Inspection.of_outcome, outcome), self._show_case)
 
