@@ -7,13 +7,10 @@ depth weights that fit the tuning half, and ``--mesh`` also fills every solid wi
 """
 
 import argparse
-import csv
-import os
-import time
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
+from real_data import DATA, index_of
 from scipy.spatial import ConvexHull, Delaunay
 
 from formats.geometry import read_geometry
@@ -31,7 +28,6 @@ from meshing.torso.proposal import breast_footprint
 from meshing.torso.wall import Wall, depth_terms, estimated_wall, skin_carried_under
 from meshing.triangles import enclosed_volume
 
-DATA = Path(os.environ.get("BREASTPLAN_DATA", Path(__file__).parents[2] / "shared" / "data"))
 CONTOURED_ML = 400.0
 
 
@@ -102,20 +98,15 @@ def main() -> None:
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--mesh", action="store_true")
     options = parser.parse_args()
-    with (DATA / "breast-clouds" / "index.csv").open() as file:
-        cloud_ml = {(row["patient"], row["side"]): float(row["volume_ml"]) for row in csv.DictReader(file)}
-    with (DATA / "mri-labels" / "index.csv").open() as file:
-        women = list(csv.DictReader(file))
+    cloud_ml = {(row["patient"], row["side"]): float(row["volume_ml"]) for row in index_of("breast-clouds")}
+    women = index_of("mri-labels")
     halves: tuple[list[Score], list[Score]] = ([], [])
-    against_cloud, sides_right, seconds = [], [], []
+    against_cloud, sides_right = [], []
     print("woman   half    side   MRI mL  skin only mL  cloud mL")
     for number, woman in enumerate(women[:: 2 if options.tune else 1]):
         half, name = 0 if options.tune else number % 2, woman["file"].split("_")[0]
         volume = read_label_volume(DATA / "mri-labels" / woman["file"])
-        start = time.process_time()
         mri = segmented_chest(volume, "left")
-        mri.solid("left")
-        seconds.append(time.process_time() - start)
         tumor_sides = {lesion.side[0].upper() for lesion in mri.lesions if lesion.malignant}
         sides_right.append(tumor_sides == set(woman["malignant_side"]))
         for side in SIDES:
@@ -141,7 +132,6 @@ def main() -> None:
         np.percentile(against_cloud, [0, 50, 100]).round(1),
     )
     print(f"Tumor side as listed, or none as listed: {sum(sides_right)} of {len(sides_right)}")
-    print(f"Labels to solid: median {np.median(seconds):.1f} CPU seconds")
     contoured_breast()
 
 

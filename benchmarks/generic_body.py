@@ -1,14 +1,14 @@
 """How well generic bodies return their measurements, whether they mesh, and how near one is to a real mean.
 
-python benchmarks/generic_body.py [--bodies N] [--data FOLDER]
+python benchmarks/generic_body.py [--bodies N]
 """
 
 import argparse
-import time
 from pathlib import Path
 
 import numpy as np
 import trimesh
+from real_data import DATA
 
 from formats.errors import InputError
 from meshing.body import Measurements, fit_body, random_body
@@ -17,23 +17,17 @@ from meshing.nearest import nearest_on_surface
 
 
 def report_fits(title: str, cases: list[dict[str, float]]) -> None:
-    misses_mm, seconds, refused = [], [], 0
+    misses_mm, refused = [], 0
     for case in cases:
-        start = time.process_time()
         try:
             body = fit_body(Measurements(**case))
         except InputError as error:
             refused += 1
             print("  refused:", error)
             continue
-        finally:
-            seconds.append(time.process_time() - start)
         readings = body.readings()
         misses_mm.append(max(abs(readings[name] - value) for name, value in case.items()))
-    print(
-        f"{title}: {refused} of {len(cases)} refused; worst miss {max(misses_mm):.2f} mm; "
-        f"CPU s median {np.median(seconds):.2f}, longest {max(seconds):.2f}"
-    )
+    print(f"{title}: {refused} of {len(cases)} refused; worst miss {max(misses_mm):.2f} mm")
 
 
 def made_up_tapes(rng: np.random.Generator) -> dict[str, float]:
@@ -77,8 +71,7 @@ def report_mean_torso(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bodies", type=int, default=20)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--bodies", type=int, default=12)
     options = parser.parse_args()
     rng = np.random.default_rng(1)
     bodies = [random_body(rng, ml) for ml in np.geomspace(150, 2000, options.bodies)]
@@ -90,8 +83,8 @@ def main() -> None:
         for body in bodies
     ]
     print(f"{len(errors)} solids meshed; worst volume error {100 * np.abs(errors).max():.1f} %")
-    if options.data.is_dir():
-        report_mean_torso(options.data / "torso" / "regensburg-mean")
+    if DATA.is_dir():
+        report_mean_torso(DATA / "torso" / "regensburg-mean")
 
 
 if __name__ == "__main__":

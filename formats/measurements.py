@@ -164,7 +164,8 @@ def _without_remarks(line: str) -> str:
     """Cells after the last number are remarks, unless they are just a unit or a side."""
     cells = re.split(r"(?=[,;\t])", line)
     last = max((i for i, cell in enumerate(cells) if re.search(r"\d", cell)), default=0)
-    if last == 0:
+    leading = re.findall(r"[^\W\d_]+", "".join(cells[: last + 1]).lower())
+    if last == 0 or all(_unit(word) or word in _SIDE_WORDS for word in leading):  # The label comes last.
         return line
     words = (cell.strip(',;\t "').lower() for cell in cells[last + 1 :])
     return " ".join(["".join(cells[: last + 1]), *(w for w in words if _unit(w) or w in _SIDE_WORDS)])

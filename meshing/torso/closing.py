@@ -42,7 +42,10 @@ def closed_surface(footprint: Footprint, wall: Wall) -> tuple[np.ndarray, np.nda
 
 
 def _voxels(points_mm: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Inside is where more of the surface has been entered than left, coming from the front."""
+    """Inside is where more of the surface has been entered than left, coming from the front.
+
+    Unlike ``voxels_inside``, this counts direction, so skin that touches across the fold stays inside.
+    """
     low, high = points_mm.min(axis=0), points_mm.max(axis=0)
     shape = np.ceil((high - low) / _VOXEL_MM).astype(int) + 5
     origin = (low + high - (shape - 1) * _VOXEL_MM) / 2

@@ -33,6 +33,7 @@ def read(tmp_path_factory):
         "SN-N (L);23,5;cm\r\nSN-N (R);22;cm\r\nUnderbust;82;cm\r\n;;",
         "Measurement,Right (cm),Left (cm)\nSternal notch to nipple,22,23.5\nChest girth,82,",
         "left volume,n/a\nSN-N,23.5,cm,left\nright SN-N,22,cm,left is lower\ngirth,82,cm,checked",
+        "unit,value,name\ncm,23.5,left notch to nipple\ncm,22,right notch to nipple\nmm,820,girth",
         "Measurement,Left,Right\nNotch-nipple,235,220\nChest girth,820,820",
         "Notch to nipple in cm: R 22, L 23,5\nChest circumference = 82 cm\nWeight 70 kg\nHeight 165 cm",
         "LEFT\n1. Notch to nipple 23.5\nRIGHT\n2. Notch to nipple 22\nGirth\t82",
