@@ -45,7 +45,8 @@ def test_rotterdam_counts_a_death_without_relapse_at_its_own_time(real_data):
 
 def test_dukes_workbook_is_read_below_its_three_header_rows(real_data):
     cohort = read_cohort(real_data / "cohorts" / "duke" / "Clinical_and_Other_Features.xlsx")
-    assert (len(cohort), cohort.notes, choose_axis(cohort)) == (922, (), "type")
+    assert (len(cohort), len(cohort.notes), choose_axis(cohort)) == (922, 1, "type")
+    assert "“#REF!” in row 646" in cohort.notes[0]
     counts = pd.Series(shown(cohort, "surgery")).value_counts().to_dict()
     assert counts == {"conserving": 463, "mastectomy": 416, "none": 36, "missing": 7}
     assert shown(cohort, "menopause").count("missing") == 16
