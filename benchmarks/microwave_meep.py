@@ -1,6 +1,7 @@
 """The simulator beside Meep: one antenna of the ring, a 20 mm tumor in fat, one thread each.
 
-Run: python benchmarks/microwave_meep.py PYTHON_WITH_MEEP
+Errors: python benchmarks/microwave_meep.py PYTHON_WITH_MEEP
+Times: MEEP_PYTHON=PYTHON_WITH_MEEP python -m benchmarks.speed panels --only antenna
 Meep comes from conda-forge (pymeep) or Debian (python3-meep), and is no dependency of the product.
 
 Both get the same cells, time step, duration, border thickness, pulse and probes. Meep has no Debye pole,
@@ -76,46 +77,63 @@ def lorentz_fit(debye) -> list[float]:
     return fit.x.tolist()
 
 
-def compare(python: str) -> None:
-    from clinical.microwave.exact import cylinder, scattered_field
-    from clinical.microwave.fdtd import BORDER_CELLS, Simulation
+def ours():
+    """The step that sends one pulse, with or without the tumor, and returns the 12 antennas' records."""
+    from clinical.microwave.exact import cylinder
+    from clinical.microwave.fdtd import Simulation
+    from clinical.microwave.rigs import ring_rig
+    from clinical.microwave.scanner import ring_grid
+    from clinical.microwave.tissue import EMPTY, Tissue
+
+    antennas = ring_rig().antennas_mm
+    empty, full = (Simulation(ring_grid(), tissue) for tissue in (EMPTY, cylinder(RADIUS_MM, Tissue.TUMOR)))
+    return lambda tumor=True: (full if tumor else empty).ping(antennas[0], antennas)
+
+
+def ask_meep(python: str) -> dict:
+    from clinical.microwave.fdtd import BORDER_CELLS
     from clinical.microwave.kernel import MARGIN
     from clinical.microwave.rigs import ring_rig
     from clinical.microwave.scanner import ring_grid
-    from clinical.microwave.tissue import EMPTY, FAT, TUMOR, Tissue
+    from clinical.microwave.tissue import FAT, TUMOR
 
-    grid, antennas = ring_grid(), ring_rig().antennas_mm
-    empty = Simulation(grid, EMPTY).ping(antennas[0], antennas)
-    simulation = Simulation(grid, cylinder(RADIUS_MM, Tissue.TUMOR))
-    start = time.process_time()
-    records = [simulation.ping(antennas[0], antennas) for _ in range(5)]
-    seconds = (time.process_time() - start) / 5
+    grid = ring_grid()
     problem = {
         "cells": grid.cells - 2 * MARGIN,
         "border": BORDER_CELLS,
         "step_s": grid.step_s,
         "times_s": grid.times_s.tolist(),
         "pulse": grid.pulse_a.tolist(),
-        "antennas_mm": antennas.tolist(),
+        "antennas_mm": ring_rig().antennas_mm.tolist(),
         "fat": lorentz_fit(FAT),
         "tumor": lorentz_fit(TUMOR),
     }
     reply = subprocess.run(
         [python, __file__, "--meep"], input=json.dumps(problem), stdout=subprocess.PIPE, text=True, check=True
     )
-    meep = json.loads(next(line for line in reply.stdout.splitlines() if line.startswith("{")))
+    return json.loads(next(line for line in reply.stdout.splitlines() if line.startswith("{")))
+
+
+def meep(python: str, which: str):
+    """A step for `benchmarks.speed`, which gives Meep's stepping time: "seconds", or "plain"."""
+    return lambda: ask_meep(python)[which]
+
+
+def compare(python: str) -> None:
+    from clinical.microwave.exact import scattered_field
+    from clinical.microwave.rigs import ring_rig
+    from clinical.microwave.scanner import ring_grid
+    from clinical.microwave.tissue import FAT, TUMOR
+
+    ping, theirs, antennas = ours(), ask_meep(python), ring_rig().antennas_mm
     exact = scattered_field(RADIUS_MM, TUMOR, FAT, antennas[0], antennas, HZ)
-
-    def error(scattered):
-        gap = np.array(scattered) @ grid.transform(HZ) - exact
-        return f"{(np.linalg.norm(gap, axis=0) / np.linalg.norm(exact, axis=0)).max():.1%}"
-
-    print(f"{problem['cells']}² cells, {len(grid.times_s)} steps, Meep {meep['version']}")
-    print(
-        f"Largest error from 1 to 9 GHz: ours {error(records[0] - empty)}, Meep's {error(meep['scattered'])}"
-    )
-    for name, taken in (("ours", seconds), ("Meep", meep["seconds"]), ("Meep, no dispersion", meep["plain"])):
-        print(f"{name}: {taken:.3f} CPU s, {taken / seconds:.1f} times ours")
+    for name, scattered in (
+        ("ours", ping() - ping(False)),
+        (f"Meep {theirs['version']}", theirs["scattered"]),
+    ):
+        gap = np.array(scattered) @ ring_grid().transform(HZ) - exact
+        error = (np.linalg.norm(gap, axis=0) / np.linalg.norm(exact, axis=0)).max()
+        print(f"Largest error from 1 to 9 GHz, {name}: {error:.1%}")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,13 @@
-"""The microwave simulator's accuracy and speed. Run: python benchmarks/microwave_simulator.py"""
-
-import time
+"""The microwave simulator's accuracy. Run: python benchmarks/microwave_simulator.py"""
 
 import numpy as np
 
-from clinical.microwave import Scene, form_image, shipped_model, simulate_scan
-from clinical.microwave.designs import TUMORS, pair_case, ring_case, ring_tumor
+from clinical.microwave.designs import TUMORS, ring_case, ring_tumor
 from clinical.microwave.exact import cylinder, scattered_field
 from clinical.microwave.fdtd import Grid, Simulation
 from clinical.microwave.metrics import auc
 from clinical.microwave.rigs import ring_rig
-from clinical.microwave.scanner import ring_grid, scan_slice
+from clinical.microwave.scanner import ring_grid
 from clinical.microwave.tissue import AIR, EMPTY, FAT, GLAND, TUMOR, Tissue
 
 ANTENNAS_MM = ring_rig().antennas_mm
@@ -63,30 +60,7 @@ def sizes() -> None:
     )
 
 
-def timed(name, work, repeats) -> None:
-    work()
-    cpu, wall = time.process_time(), time.perf_counter()
-    for _ in range(repeats):
-        work()
-    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
-    print(f"{name}: {cpu / repeats:.3f} CPU s, {wall / repeats:.3f} s wall")
-
-
-def speed() -> None:
-    timed("Ring scan", lambda: scan_slice(ring_case(5, 0)[0], "ring"), 3)
-    timed("Pair scan", lambda: scan_slice(pair_case(1, 0)[0], "pair"), 1)
-    for rig in ("ring", "pair"):
-        scan = simulate_scan(Scene(rig)).scan
-        timed(
-            f"Load the {rig}'s model and classify",
-            lambda scan=scan: shipped_model(scan.rig).classify(scan),
-            5,
-        )
-        timed(f"Image of the {rig}", lambda scan=scan: form_image(scan), 1)
-
-
 if __name__ == "__main__":
     cylinders()
     border_and_reciprocity()
     sizes()
-    speed()
