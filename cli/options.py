@@ -1,13 +1,16 @@
 """The SOURCE and PLAN options, which several commands share."""
 
 import argparse
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cli.command import progress_to_stderr
 from formats.errors import InputError
+from planner.case_name import is_saved_case
 
 if TYPE_CHECKING:
+    from formats.child import Child
     from planner.case_file import Consultation
     from planner.plan import Plan
 
@@ -121,18 +124,23 @@ def has_plan(arguments: argparse.Namespace) -> bool:
     return any(getattr(arguments, name) is not None for name in (*_PLAN_FIELDS, "size"))
 
 
-def is_saved_case(path: Path) -> bool:
-    return path.suffix.lower() == ".breastplan"
+def mesher_for(source: Path) -> AbstractContextManager["Child | None"]:
+    """Enter it before importing much: the mesher then loads its libraries on another core meanwhile."""
+    from meshing.isolated import meshing_child
+
+    return nullcontext() if is_saved_case(source) else meshing_child()
 
 
-def consultation_from(arguments: argparse.Namespace) -> "Consultation":
+def consultation_from(arguments: argparse.Namespace, mesher: "Child | None" = None) -> "Consultation":
     """A saved case as it was, or a new one from the source."""
     from planner.case import open_case
     from planner.case_file import Consultation, load_consultation
 
     if not is_saved_case(arguments.source):
         options = {name: getattr(arguments, name) for name in _SOURCE_OPTIONS}
-        return Consultation(open_case(arguments.source, **options, progress=progress_to_stderr()))
+        return Consultation(
+            open_case(arguments.source, **options, progress=progress_to_stderr(), child=mesher)
+        )
     consultation = load_consultation(arguments.source)
     if arguments.side not in (None, consultation.case.side):
         raise InputError(

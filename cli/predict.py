@@ -10,11 +10,12 @@ from cli.options import (
     add_plan_options,
     add_source_options,
     consultation_from,
-    is_saved_case,
+    mesher_for,
     number,
     plan_from,
 )
 from formats.errors import InputError
+from planner.case_name import is_saved_case
 
 if TYPE_CHECKING:
     from planner.case_file import Consultation
@@ -49,12 +50,10 @@ def register(commands: Commands) -> None:
     body.add_argument("--out", type=Path, required=True, metavar="FILE.vtp")
 
 
-def _predict(arguments: argparse.Namespace) -> Reply:
-    from planner.follow_up import load_follow_up
-    from planner.outcome import predict, simulate
-    from regress.models import SHIPPED, load_model
+def _check(arguments: argparse.Namespace) -> None:
+    """What can be refused before the slow meshing."""
+    from regress.models import load_model
 
-    # What can be refused at once is checked before the slow meshing.
     if not is_saved_case(arguments.source):
         plan_from(arguments)
     load_model(arguments.model or "default")
@@ -64,8 +63,17 @@ def _predict(arguments: argparse.Namespace) -> Reply:
     for path in filter(None, (arguments.source, arguments.follow_up)):
         if path.resolve() in map(Path.resolve, outputs):
             raise InputError(f"The results would overwrite {path}. Choose another folder with --out.")
+
+
+def _predict(arguments: argparse.Namespace) -> Reply:
+    with mesher_for(arguments.source) as mesher:
+        from planner.follow_up import load_follow_up
+        from planner.outcome import predict, simulate
+        from regress.models import SHIPPED
+
+        _check(arguments)
+        consultation = consultation_from(arguments, mesher)
     progress = progress_to_stderr()
-    consultation = consultation_from(arguments)
     outcome = consultation.current
     plan = plan_from(arguments, outcome.plan if outcome else None)
     if outcome is None or plan != outcome.plan or arguments.model:
@@ -130,9 +138,11 @@ def _lines(summary: dict[str, Any]) -> list[str]:
 
 def _mesh(arguments: argparse.Namespace) -> Reply:
     from formats.atomic import atomic_file
-    from planner.export import write_mesh
 
-    case = consultation_from(arguments).case
+    with mesher_for(arguments.source) as mesher:
+        from planner.export import write_mesh
+
+        case = consultation_from(arguments, mesher).case
     breast = case.breast
     with atomic_file(arguments.out) as scratch:
         write_mesh(breast, scratch, case.generic)

@@ -13,15 +13,16 @@ from cli.options import (
     add_source_options,
     consultation_from,
     has_plan,
-    is_saved_case,
     plan_from,
 )
 from cli.predict import results_reply
 from formats.errors import InputError
 from formats.progress import Progress
+from planner.case_name import is_saved_case
 from viewer.display import has_display
 
 if TYPE_CHECKING:
+    from formats.child import Child
     from viewer.window.opening import Ready, ToImport
 
 _DEMO_FOLDER = Path("breastplan-demo")
@@ -57,12 +58,15 @@ def _open(arguments: argparse.Namespace) -> Reply:
         raise InputError("A plan needs a source. Give a scan, an MRI or a saved case as well.")
     if source and not source.exists():
         raise InputError(f"Cannot open {source}: there is no such file or folder. Check the path.")
-    run_window(partial(_arrival, arguments) if source and source.is_file() else source, arguments.screenshot)
+    if source and source.is_file():
+        run_window(partial(_arrival, arguments), arguments.screenshot, meshes=not is_saved_case(source))
+    else:
+        run_window(source, arguments.screenshot)
     written = arguments.screenshot and str(arguments.screenshot)
     return Reply({"screenshot": written}, f"Written to {written}" if written else "")
 
 
-def _arrival(arguments: argparse.Namespace, progress: Progress) -> "Ready | ToImport":
+def _arrival(arguments: argparse.Namespace, progress: Progress, mesher: "Child | None") -> "Ready | ToImport":
     """Straight to the case when the options answer everything, and otherwise to the import step."""
     from formats.landmarks import read_landmarks
     from meshing.mri import LabelRoles
@@ -88,7 +92,7 @@ def _arrival(arguments: argparse.Namespace, progress: Progress) -> "Ready | ToIm
     )
     answers = known_answers(read.source, given)
     if answers.side and answers.pose and answers.axes and answers.units:
-        return opening.from_case(case_from(draft_from(read.source, given), progress), progress, plan)
+        return opening.from_case(case_from(draft_from(read.source, given), progress, mesher), progress, plan)
     return opening.ToImport(read.source, answers, plan)
 
 
@@ -98,12 +102,15 @@ def _demo(arguments: argparse.Namespace) -> Reply:
 
         app.run_window(opening.example)
         return Reply({}, "")
-    from planner.case import case_from
-    from planner.case_file import Consultation
-    from planner.generic import DEMO_PLAN, demo_draft
-    from planner.outcome import predict, simulate
+    from meshing.isolated import meshing_child
 
     progress = progress_to_stderr()
-    case = case_from(demo_draft(), progress)
+    with meshing_child() as mesher:
+        from planner.case import case_from
+        from planner.case_file import Consultation
+        from planner.generic import DEMO_PLAN, demo_draft
+        from planner.outcome import predict, simulate
+
+        case = case_from(demo_draft(), progress, mesher)
     outcome = simulate(predict(case, DEMO_PLAN, progress=progress), progress)
     return results_reply(Consultation(case, outcome, label="Example"), arguments.out or _DEMO_FOLDER)

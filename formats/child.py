@@ -43,6 +43,9 @@ class Child:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._process.kill()  # Ends a call in another thread, which holds the lock.
         with self._lock:
             self._stop()

@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
@@ -71,13 +72,17 @@ def open_case(
     nipple: tuple[float, float, float] | None = None,
     labels: str | None = None,
     progress: Progress = silent,
+    child: Child | None = None,
 ) -> Case:
-    """Read and mesh a source, accepting the proposed landmarks. ``labels`` is like ``tissue=1 muscle=2``."""
+    """Read and mesh a source, accepting the proposed landmarks. ``labels`` is like ``tissue=1 muscle=2``.
+
+    One ``meshing_child()`` passed as ``child`` to many calls saves each a second.
+    """
     started = time.perf_counter()
     marks = read_landmarks(Path(landmarks)) if landmarks else None
     answers = Answers(side, pose, axes, units, marks, nipple, LabelRoles.parse(labels) if labels else None)
-    with meshing_child() as child:
-        case = case_from(draft_from(read_source(Path(path)), answers), progress, child)
+    with nullcontext(child) if child else meshing_child() as mesher:
+        case = case_from(draft_from(read_source(Path(path)), answers), progress, mesher)
     case.seconds["mesh"] = time.perf_counter() - started
     return case
 

@@ -25,7 +25,6 @@ from simulate.site import Site
 from simulate.tissue import DENSITIES, Tissue
 
 CASE_FORMAT = ArchiveFormat("case", 1)
-CASE_SUFFIX = ".breastplan"
 _OTHER_SIMULATOR = (
     "This case was prepared by another version of the simulator. Import its source again to plan on it."
 )

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from formats.child import Child
 from formats.errors import InputError
 from formats.geometry import Geometry
 from formats.progress import Progress, silent
@@ -48,12 +49,14 @@ class Preview:
     curves_mm: dict[Side, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, source: Source, answers: Answers, progress: Progress = silent) -> Self:
+    def of(
+        cls, source: Source, answers: Answers, progress: Progress = silent, mesher: Child | None = None
+    ) -> Self:
         progress(0, "Finding the chest and its landmarks")
         draft = draft_from(source, answers)
         if draft.chest:
             return cls(draft, Layer(draft.chest.points_mm, draft.chest.triangles))._with(draft.markup)
-        case = case_from(draft, progress)
+        case = case_from(draft, progress, mesher)
         marked = replace(draft, markup=draft.markup.with_nipple(draft.side, case.breast.nipple_mm))
         return cls(marked, replace(Stage.as_scanned(case).before, color=SKIN), case)
 
@@ -102,9 +105,9 @@ class Preview:
             raise InputError("The sternal notch must lie between the nipples. Click again.")
         return self._with(markup)
 
-    def meshed(self, progress: Progress = silent) -> Case:
+    def meshed(self, progress: Progress = silent, mesher: Child | None = None) -> Case:
         if not self.case:
-            return case_from(self.draft, progress)
+            return case_from(self.draft, progress, mesher)
         breast = replace(self.case.breast, nipple_mm=self.draft.markup.nipples_mm[self.draft.side])
         return replace(self.case, breast=breast, markup=self.draft.markup, sites={})
 

@@ -19,7 +19,9 @@ from viewer.worker import Worker
 _POLL_MS = 150
 
 
-def run_window(start: opening.Job | Path | None = None, screenshot: Path | None = None) -> None:
+def run_window(
+    start: opening.Job | Path | None = None, screenshot: Path | None = None, meshes: bool = True
+) -> None:
     """``start`` is a way into a case, or a study's folder."""
     application = start_application()
     if isinstance(start, Path):
@@ -31,7 +33,7 @@ def run_window(start: opening.Job | Path | None = None, screenshot: Path | None 
     window.show()
     application.processEvents()
     if start:
-        window.load(start)
+        window.load(start, meshes)
     elif not screenshot:
         window.loader.submit(opening.load_ahead, lambda _: None)
     if not screenshot:

@@ -10,7 +10,8 @@ from formats.atomic import atomic_file, atomic_folder
 from formats.errors import InputError
 from formats.progress import Progress
 from formats.surfaces import SURFACE_SUFFIXES
-from planner.case_file import CASE_SUFFIX, save_consultation
+from planner.case_file import save_consultation
+from planner.case_name import CASE_SUFFIX
 from planner.export import write_surfaces
 from planner.follow_up import FollowUp, load_follow_up
 from viewer.findings import USUAL_STEPS

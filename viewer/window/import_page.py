@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from formats.child import Child
 from formats.errors import InputError
 from formats.landmarks import read_landmarks
 from formats.progress import Progress
@@ -37,9 +38,10 @@ class ImportPage(QWidget):
     """The ``Preview``, and which of its tumors to plan on."""
     cancelled = Signal()
 
-    def __init__(self, source: Source, given: Answers, worker: Worker) -> None:
+    def __init__(self, source: Source, given: Answers, worker: Worker, mesher: Child) -> None:
         super().__init__()
         self._source, self._worker, self._nipple = source, worker, given.nipple
+        self._mesher = mesher
         self.preview: Preview | None = None
         self._held: Pick | None = None
         self.form = ImportForm(source)
@@ -96,8 +98,8 @@ class ImportPage(QWidget):
         self.views.show_scenes([scene], camera)
         self._enable()
         if answers.side and answers.pose and answers.axes and answers.units:
-            source = self._source
-            self._run(lambda progress: Preview.of(source, answers, progress))
+            source, mesher = self._source, self._mesher
+            self._run(lambda progress: Preview.of(source, answers, progress, mesher))
 
     def _run(self, make: Callable[[Progress], Preview]) -> None:
         def job(progress: Progress) -> Preview | InputError:

@@ -10,7 +10,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
+from formats.child import Child
 from formats.progress import Progress
+from meshing.isolated import meshing_child
+from planner.case_name import is_saved_case
 from viewer.canvas.choice import uses_opengl
 from viewer.layouts import button, column, framed, row
 from viewer.style import label
@@ -35,6 +38,7 @@ class MainWindow(QMainWindow):
         """The tape form or the import step, in front of the case until it replaces it."""
         self.model: str | Path = "default"
         self.blanked = False
+        self._mesher: Child | None = None
         self.loader, self.research, self.status = Worker(self), Research(self), Status(self._stop)
         self.menu_actions = add_menus(self)
         self._collecting = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
@@ -65,13 +69,15 @@ class MainWindow(QMainWindow):
         if path.is_dir():
             self.research.show().open_study(path)
         else:
-            self.load(partial(opening.from_file, path))
+            self.load(partial(opening.from_file, path), meshes=not is_saved_case(path))
 
-    def load(self, job: opening.Job) -> None:
+    def load(self, job: opening.Job, meshes: bool = True) -> None:
+        mesher = self._started_mesher() if meshes else None
+
         def run(progress: Progress) -> opening.Ready | opening.ToImport:
             progress(0, "Starting")
             opening.load_libraries(progress)
-            return job(progress)
+            return job(progress, mesher)
 
         self.complain("")
         self.loader.submit(run, self._arrive)
@@ -86,6 +92,7 @@ class MainWindow(QMainWindow):
             return
         self.hide()  # A worker can take a moment to notice that it is cancelled.
         self.loader.close()
+        self._stop_mesher()
         self._set_entry(None)
         self._set_desk(None)
 
@@ -141,11 +148,11 @@ class MainWindow(QMainWindow):
         from viewer.window.import_page import ImportPage
 
         if isinstance(arrival, opening.ToImport):
-            page = ImportPage(arrival.source, arrival.answers, self.loader)
+            page = ImportPage(arrival.source, arrival.answers, self.loader, self._started_mesher())
             page.confirmed.connect(
                 lambda preview, lesion: self.load(
-                    lambda progress: opening.from_case(
-                        preview.meshed(progress), progress, arrival.plan, lesion
+                    lambda progress, mesher: opening.from_case(
+                        preview.meshed(progress, mesher), progress, arrival.plan, lesion
                     )
                 )
             )
@@ -154,7 +161,18 @@ class MainWindow(QMainWindow):
         elif not self.desk or self.desk.files.may_discard():
             self._set_desk(Desk(arrival.opened, self.menu_actions, self.model, arrival.path, arrival.lesion))
             self._set_entry(None)
+            self._stop_mesher()
             self.loader.submit(opening.load_ahead, lambda _: None)
+
+    def _started_mesher(self) -> Child:
+        """It loads its libraries while the user answers questions, and stays until her case is open."""
+        self._mesher = self._mesher or meshing_child()
+        return self._mesher
+
+    def _stop_mesher(self) -> None:
+        if self._mesher:
+            self._mesher.close()
+        self._mesher = None
 
     def _set_entry(self, page: QWidget | None) -> None:
         if old := self.entry:
@@ -197,6 +215,7 @@ class MainWindow(QMainWindow):
     def _ask_tape(self) -> None:
         from viewer.window.tape_page import TapePage
 
+        self._started_mesher()
         page = TapePage()
         page.confirmed.connect(
             lambda side, measurements: self.load(partial(opening.from_tape, side, measurements))

@@ -9,7 +9,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from formats.child import Child
 from formats.progress import Progress
+from planner.case_name import is_saved_case
 from viewer.canvas.choice import uses_opengl
 
 if TYPE_CHECKING:
@@ -41,7 +43,8 @@ class ToImport:
     plan: "Plan | None" = None
 
 
-Job = Callable[[Progress], Ready | ToImport]
+Job = Callable[[Progress, Child | None], Ready | ToImport]
+"""It is handed the process that meshes, where one was started for it."""
 
 
 def load_libraries(progress: Progress) -> None:
@@ -77,15 +80,15 @@ def from_case(case: "Case", progress: Progress, plan: "Plan | None" = None, lesi
     return Ready(Opened.of(Consultation(case, outcome), progress), lesion=lesion)
 
 
-def from_file(path: Path, progress: Progress) -> Ready | ToImport:
+def from_file(path: Path, progress: Progress, mesher: Child | None = None) -> Ready | ToImport:
     from formats.geometry import Geometry
     from meshing.checks import check_cloud
-    from planner.case_file import CASE_SUFFIX, load_consultation
+    from planner.case_file import load_consultation
     from planner.source import Answers, read_source
     from viewer.session import Opened
 
     progress(0, "Reading the file")
-    if path.suffix.lower() == CASE_SUFFIX:
+    if is_saved_case(path):
         return Ready(Opened.of(load_consultation(path), progress), path)
     source = read_source(path)
     if isinstance(source, Geometry):
@@ -93,19 +96,21 @@ def from_file(path: Path, progress: Progress) -> Ready | ToImport:
     return ToImport(source, Answers())
 
 
-def from_tape(side: "Side", measurements: dict[str, float], progress: Progress) -> Ready:
+def from_tape(
+    side: "Side", measurements: dict[str, float], progress: Progress, mesher: Child | None
+) -> Ready:
     from meshing.body import Measurements, fit_body
     from planner.case import case_from
     from planner.source import Answers, draft_from
 
     progress(0, "Fitting a generic body")
     body = fit_body(Measurements(**measurements))
-    return from_case(case_from(draft_from(body, Answers(side)), progress), progress)
+    return from_case(case_from(draft_from(body, Answers(side)), progress, mesher), progress)
 
 
-def example(progress: Progress) -> Ready:
+def example(progress: Progress, mesher: Child | None) -> Ready:
     from planner.case import case_from
     from planner.generic import DEMO_PLAN, demo_draft
 
     progress(0, "Making a generic body")
-    return from_case(case_from(demo_draft(), progress), progress, DEMO_PLAN)
+    return from_case(case_from(demo_draft(), progress, mesher), progress, DEMO_PLAN)
