@@ -226,7 +226,8 @@ def cohort_trials(folder, task):
     for size, count in zip(SIZES, (200, 2_000, 20_000), strict=True):
         table, label = written(folder / "women.csv", women(count)), f"{size}: {count:,} women"
         yield command(f"{name}: train", label, task, "train", table, "--out", folder / "own.model")
-        yield command(f"{name}: evaluate", label, task, "evaluate", table, *LEAST_OPTIONS[task])
+        if (task, size) != ("treatment", "tenfold"):  # That would be half a minute of the fits just timed.
+            yield command(f"{name}: evaluate", label, task, "evaluate", table, *LEAST_OPTIONS[task])
         if size == "small":
             for verb in ("train", "evaluate"):
                 yield job(f"{name}: {verb}", "Python", label, cohort_step, task, verb, table, repeats=1)
