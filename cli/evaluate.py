@@ -1,7 +1,7 @@
 """``study evaluate``, ``study export`` and ``study pairs``."""
 
 import argparse
-from contextlib import nullcontext
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,14 @@ def register(study: Commands) -> None:
     pairs.add_argument("--out", type=Path, metavar="FILE.csv", help="write each pair's distances")
 
 
+def check_writable(out: Path, inputs: Iterable[Path]) -> None:
+    """Refuses before the slow work what would fail, or do harm, after it."""
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out} is one of the files being read. Give another name to write to.")
+    with atomic_file(out):
+        pass
+
+
 def _export(arguments: argparse.Namespace) -> Reply:
     from planner.study import Study
     from planner.study_case import export_cases
@@ -63,14 +71,13 @@ def _pairs(arguments: argparse.Namespace) -> Reply:
     from planner.pairs_index import read_pairs
 
     pairs, out = read_pairs(arguments.index), arguments.out
-    inputs = [arguments.index, *(path for pair in pairs for path in (pair.before, pair.after))]
-    if out and out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is one of the files being read. Give another name to write to.")
-    # Entered first, so that a place that cannot be written to is refused before the slow work.
-    with atomic_file(out) if out else nullcontext() as scratch:
-        found = validate(pairs, arguments.model, arguments.fit_healing, progress_to_stderr())
-        if scratch:
-            found.table().write(scratch)
+    if out:
+        check_writable(
+            out, [arguments.index, *(path for pair in pairs for path in (pair.before, pair.after))]
+        )
+    found = validate(pairs, arguments.model, arguments.fit_healing, progress_to_stderr())
+    if out:
+        found.table().write(out)
     summary = found.summary()
     lines = [
         "{pairs} pairs of {patients} patients. Mean distance in mm to and from the later scan:".format(

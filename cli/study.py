@@ -6,7 +6,6 @@ from pathlib import Path
 
 from cli import evaluate
 from cli.command import Commands, Reply, add_command, add_group, progress_to_stderr
-from formats.atomic import atomic_file
 from formats.errors import InputError
 
 
@@ -79,11 +78,8 @@ def _train(arguments: argparse.Namespace) -> Reply:
     from regress.models import save_model, train
 
     cohort = Cohort.open(arguments.cohort)
-    if cohort.holds(arguments.out):
-        raise InputError(f"{arguments.out} is part of the cohort. Give another name to write to.")
-    # Entered first, so that a place that cannot be written to is refused before the slow work.
-    with atomic_file(arguments.out) as scratch:
-        model = train(cohort, arguments.model, progress=progress_to_stderr())
-        save_model(model, scratch)
+    evaluate.check_writable(arguments.out, cohort.files)
+    model = train(cohort, arguments.model, progress=progress_to_stderr())
+    save_model(model, arguments.out)
     text = "Fitted the {kind} model on {cases} simulated cases of {patients} patients.".format(**model.card)
     return Reply(model.card, f"{text} Written to {arguments.out}")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +47,12 @@ class Comparison:
         """The distances that have one value for each point of ``a``, or of ``b``."""
         return {k: v for k, v in self.distances_mm.items() if k == "p2p" or f"_{shape}_to" in k}
 
+    @cached_property
+    def _statistics(self) -> dict[str, dict[str, float]]:
+        return {name: statistics(np.abs(values)) for name, values in self.distances_mm.items()}
+
     def summary(self) -> dict[str, Any]:
-        found = {name: statistics(np.abs(values)) for name, values in self.distances_mm.items()}
+        found = {name: dict(each) for name, each in self._statistics.items()}
         both = found["global_a_to_b"], found["global_b_to_a"]
         return {name: found.get(name) for name in MEASURES} | {
             "hausdorff_mm": max(each["max_mm"] for each in both),

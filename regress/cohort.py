@@ -135,9 +135,9 @@ class Cohort:
             self.folder / INDEX_NAME, {"settings": self.settings, "complete": complete, **rows}, {}
         )
 
-    def holds(self, path: Path) -> bool:
-        files = (self.folder / INDEX_NAME, *(breast_file(self.folder, n) for n in self.breast_numbers))
-        return path.resolve() in map(Path.resolve, files)
+    @property
+    def files(self) -> list[Path]:
+        return [self.folder / INDEX_NAME, *(breast_file(self.folder, n) for n in self.breast_numbers)]
 
     @property
     def patients(self) -> list[str]:

@@ -130,15 +130,20 @@ def marked(scene: Scene, point_mm: np.ndarray) -> Scene:
     return replace(scene, layers=(*scene.layers, *rings))
 
 
-def shape_layer(shape: Geometry, colours: np.ndarray) -> Layer:
+def shape_layer(shape: Geometry, values: np.ndarray | None, scale: ColorScale) -> Layer:
     """A cloud, or a surface too heavy to turn smoothly, is drawn as a sample of dots."""
+
+    def colours(chosen: np.ndarray) -> np.ndarray:
+        return np.full((len(chosen), 3), 0.7) if values is None else scale.colors(values[chosen])
+
+    count = len(shape.points)
     if shape.triangles is not None and len(shape.triangles) <= _MOST_TRIANGLES:
-        return Layer(shape.points, shape.triangles, colours)
-    chosen = np.random.default_rng(0).permutation(len(shape.points))[:_MOST_DOTS]
-    radius = np.ptp(shape.points, axis=0).max() * 0.7 / np.sqrt(max(len(chosen), 900))
+        return Layer(shape.points, shape.triangles, colours(np.arange(count)))
+    chosen = np.random.default_rng(0).choice(count, min(count, _MOST_DOTS), replace=False)
+    radius = np.ptp(shape.points[chosen], axis=0).max() * 0.7 / np.sqrt(max(len(chosen), 900))
     points = (shape.points[chosen, None] + radius * _OCTAHEDRON).reshape(-1, 3)
     triangles = (_FACETS + 6 * np.arange(len(chosen))[:, None, None]).reshape(-1, 3)
-    return Layer(points, triangles, colours[chosen].repeat(6, axis=0))
+    return Layer(points, triangles, colours(chosen).repeat(6, axis=0))
 
 
 def _scene(

@@ -107,11 +107,8 @@ class ComparePage(Page):
         for title, name, shape, field in zip(
             "AB", self._names, (comparison.a, comparison.b), fields, strict=True
         ):
-            colours = np.full(shape.points.shape, 0.7) if field is None else scale.colors(field)
-            caption = f"{name}\n{len(shape.points):,} points" + "\nThe other has no surface." * (
-                field is None
-            )
-            shown.append(Scene(title, caption, (shape_layer(shape, colours),), footer=""))
+            lines = [name, f"{len(shape.points):,} points", *["The other has no surface."] * (field is None)]
+            shown.append(Scene(title, "\n".join(lines), (shape_layer(shape, field, scale),), footer=""))
         self.views.show_scenes(shown)
         self.legend.show_scale(scale)
 

@@ -11,7 +11,7 @@ import pytest
 import pyvista as pv
 from matplotlib.backend_bases import MouseEvent
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from formats.surfaces import write_surface
 from planner import Case, Plan, predict
@@ -19,6 +19,7 @@ from planner.study import Study, evaluate
 from regress.cohort import Cohort
 from regress.evaluation.budget import Budget
 from regress.models import load_model
+from viewer.window.research import Research
 from viewer.workbench import Workbench
 
 LEFT = Qt.MouseButton.LeftButton
@@ -314,6 +315,17 @@ def test_a_case_that_was_left_is_freed(user, study):
 
 def test_a_table_keeps_the_contract_of_a_qt_model(user, study, qtmodeltester):
     qtmodeltester.check(user.open_study(study).cases.model())
+
+
+def test_a_workbench_that_was_put_away_comes_back_and_a_closed_one_is_replaced(qtbot):
+    qtbot.addWidget(parent := QWidget())
+    research = Research(parent)
+    first = research.show()
+    research.put_away(True)
+    assert research.show() is first and first.isVisible()
+    first.close()
+    assert research.show() is not first
+    assert research.close()
 
 
 def test_a_folder_without_a_cohort_is_refused_in_words(user, tmp_path):
