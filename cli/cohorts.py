@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cli.command import Commands, Reply, add_command
 from formats.errors import InputError
-from formats.writable import check_writable
+from formats.writable import check_output
 
 if TYPE_CHECKING:
     from clinical.cohorts import Cohort
@@ -82,14 +82,10 @@ def protect_inputs(arguments: argparse.Namespace, out: Path | None) -> None:
     """Refuse a name that cannot be written to, before any slow work."""
     if out is None:
         return
-    check_writable(out.parent)
-    if out.is_dir():
-        raise InputError(f"{out} is a folder. Give the name of a file to write.")
     options = vars(arguments)
     single = (options.get(name) for name in ("mapping", "test_mapping", "indicators", "fitted"))
     inputs = [*arguments.tables, *(options.get("test") or ()), *map(Path, filter(None, single))]
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is one of the files being read. Give another name to write to.")
+    check_output(out, inputs)
 
 
 def train_and_save(arguments: argparse.Namespace, train: Callable[["Cohort"], Any]) -> Reply:

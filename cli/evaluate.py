@@ -1,13 +1,12 @@
 """``study evaluate``, ``study export`` and ``study pairs``."""
 
 import argparse
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from cli.command import Commands, Reply, add_command, progress_to_stderr
-from formats.atomic import atomic_file
 from formats.errors import InputError
+from formats.writable import check_output
 
 
 def register(study: Commands) -> None:
@@ -48,14 +47,6 @@ def register(study: Commands) -> None:
     pairs.add_argument("--out", type=Path, metavar="FILE.csv", help="write each pair's distances")
 
 
-def check_writable(out: Path, inputs: Iterable[Path]) -> None:
-    """Refuses before the slow work what would fail, or do harm, after it."""
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is one of the files being read. Give another name to write to.")
-    with atomic_file(out):
-        pass
-
-
 def _export(arguments: argparse.Namespace) -> Reply:
     from planner.study import Study
     from planner.study_case import export_cases
@@ -72,9 +63,7 @@ def _pairs(arguments: argparse.Namespace) -> Reply:
 
     pairs, out = read_pairs(arguments.index), arguments.out
     if out:
-        check_writable(
-            out, [arguments.index, *(path for pair in pairs for path in (pair.before, pair.after))]
-        )
+        check_output(out, [arguments.index, *(path for pair in pairs for path in (pair.before, pair.after))])
     found = validate(pairs, arguments.model, arguments.fit_healing, progress_to_stderr())
     if out:
         found.table().write(out)

@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import json
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -47,8 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("breastplan: interrupted", file=sys.stderr)
         return 1
-    if arguments.json:
-        print(json.dumps(reply.data, indent=2, allow_nan=False))
-    elif reply.text:
-        print(reply.text)
+    try:
+        if text := json.dumps(reply.data, indent=2, allow_nan=False) if arguments.json else reply.text:
+            print(text, flush=True)
+    except BrokenPipeError:  # The reader has seen enough, as `head` does. Python would try again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

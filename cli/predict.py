@@ -15,6 +15,7 @@ from cli.options import (
     plan_from,
 )
 from formats.errors import InputError
+from formats.writable import check_output, check_writable
 from planner.case_name import is_saved_case
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def _check(arguments: argparse.Namespace) -> None:
     """What can be refused before the slow meshing."""
     from regress.models import load_model
 
+    check_writable(arguments.out)
     if not is_saved_case(arguments.source):
         plan_from(arguments)
     load_model(arguments.model or "default")
@@ -139,6 +141,7 @@ def _lines(summary: dict[str, Any]) -> list[str]:
 def _mesh(arguments: argparse.Namespace) -> Reply:
     from formats.atomic import atomic_file
 
+    check_output(arguments.out, [arguments.source])
     with mesher_for(arguments.source) as mesher:
         from planner.export import write_mesh
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from cli import evaluate
 from cli.command import Commands, Reply, add_command, add_group, progress_to_stderr
 from formats.errors import InputError
+from formats.writable import check_output
 
 
 def count(text: str) -> int:
@@ -78,7 +79,7 @@ def _train(arguments: argparse.Namespace) -> Reply:
     from regress.models import save_model, train
 
     cohort = Cohort.open(arguments.cohort)
-    evaluate.check_writable(arguments.out, cohort.files)
+    check_output(arguments.out, cohort.files)
     model = train(cohort, arguments.model, progress=progress_to_stderr())
     save_model(model, arguments.out)
     text = "Fitted the {kind} model on {cases} simulated cases of {patients} patients.".format(**model.card)

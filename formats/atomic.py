@@ -9,12 +9,14 @@ from pathlib import Path
 
 from formats.errors import InputError
 
+_SCRATCH = ".breastplan-"
+
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path with the same name, and move it onto ``path`` on success."""
     with atomic_folder(path.parent) as scratch:
-        _check_is_no_folder(path)
+        check_is_no_folder(path)
         yield scratch / path.name
 
 
@@ -27,7 +29,7 @@ def atomic_folder(folder: Path, replaces: tuple[str, ...] = ()) -> Iterator[Path
     """
     try:
         nearest = next((parent for parent in (folder, *folder.absolute().parents) if parent.exists()), folder)
-        scratch = nearest / f".breastplan-{uuid.uuid4().hex[:12]}"
+        scratch = nearest / f"{_SCRATCH}{uuid.uuid4().hex[:12]}"
         try:
             scratch.mkdir()
             yield scratch
@@ -35,6 +37,8 @@ def atomic_folder(folder: Path, replaces: tuple[str, ...] = ()) -> Iterator[Path
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
+        if folder.name.startswith(_SCRATCH):  # Part of a larger save, which knows the folder to name.
+            raise
         raise InputError(
             f"Could not write to {folder}: {error.strerror or error}. Free some space, close any of its "
             "files that are open, or write elsewhere."
@@ -44,7 +48,7 @@ def atomic_folder(folder: Path, replaces: tuple[str, ...] = ()) -> Iterator[Path
 def _move_in(scratch: Path, folder: Path, replaces: tuple[str, ...]) -> None:
     written = sorted(file.name for file in scratch.iterdir())
     for name in written:
-        _check_is_no_folder(folder / name)
+        check_is_no_folder(folder / name)
         with (scratch / name).open("rb+") as handle:
             os.fsync(handle.fileno())
     folder.mkdir(parents=True, exist_ok=True)
@@ -68,6 +72,6 @@ def _move_back(moved: Path, home: Path) -> None:
         moved.replace(home)
 
 
-def _check_is_no_folder(path: Path) -> None:
+def check_is_no_folder(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")

@@ -9,7 +9,7 @@ import numpy as np
 from formats.errors import InputError
 
 if TYPE_CHECKING:
-    import pyvista as pv
+    from vtkmodules.vtkCommonDataModel import vtkDataSet
 
 SURFACE_SUFFIXES = (".vtp", ".ply", ".stl")
 Arrays = Mapping[str, np.ndarray]
@@ -18,19 +18,22 @@ Arrays = Mapping[str, np.ndarray]
 def write_surface(
     path: Path,
     points_mm: np.ndarray,
-    triangles: np.ndarray,
+    triangles: np.ndarray | None,
     point_data: Arrays | None = None,
     fields: Mapping[str, str] | None = None,
 ) -> None:
-    """VTP, PLY or STL, by the suffix. Only VTP keeps ``point_data``; the others list ``fields`` as text."""
+    """VTP, PLY or STL, by the suffix. Only VTP takes a cloud and keeps ``point_data``.
+
+    The others list ``fields`` as text.
+    """
     suffix = path.suffix.lower()
     comment = " ".join(
         f"{name}={text}" for name, text in {"SPACE": "LPS", "UNITS": "mm", **(fields or {})}.items()
     )
     if suffix == ".vtp":
-        import pyvista as pv
+        from formats.vtk_meshes import surface_mesh
 
-        _write_xml(path, pv.PolyData.from_regular_faces(points_mm, triangles), point_data, None, fields)
+        _write_xml(path, surface_mesh(points_mm, triangles), point_data, None, fields)
     elif suffix in SURFACE_SUFFIXES:
         import trimesh
 
@@ -54,31 +57,31 @@ def write_tetrahedra(
     cell_data: Arrays | None = None,
     fields: Mapping[str, str] | None = None,
 ) -> None:
-    import pyvista as pv
+    from formats.vtk_meshes import solid_mesh
 
     if path.suffix.lower() != ".vtu":
         raise InputError(f"Tetrahedra are saved as VTU. Name the file {path.stem}.vtu.")
-    _write_xml(
-        path, pv.UnstructuredGrid({pv.CellType.TETRA: tetrahedra}, nodes_mm), point_data, cell_data, fields
-    )
+    _write_xml(path, solid_mesh(nodes_mm, tetrahedra), point_data, cell_data, fields)
 
 
 def _write_xml(
     path: Path,
-    mesh: "pv.DataSet",
+    mesh: "vtkDataSet",
     point_data: Arrays | None,
     cell_data: Arrays | None,
     fields: Mapping[str, str] | None,
 ) -> None:
     from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter, vtkXMLUnstructuredGridWriter
 
-    mesh.point_data.update(dict(point_data or {}))
-    mesh.cell_data.update(dict(cell_data or {}))
-    for name, text in {"SPACE": "LPS", "UNITS": "mm", **(fields or {})}.items():
-        mesh.field_data[name] = [text]
+    from formats.vtk_meshes import add_arrays
+
+    add_arrays(mesh.GetPointData(), point_data or {})
+    add_arrays(mesh.GetCellData(), cell_data or {})
+    add_arrays(mesh.GetFieldData(), {"SPACE": "LPS", "UNITS": "mm", **(fields or {})})
     writer = vtkXMLPolyDataWriter() if path.suffix.lower() == ".vtp" else vtkXMLUnstructuredGridWriter()
     writer.SetInputData(mesh)
     writer.SetDataModeToBinary()
+    writer.SetCompressionLevel(1)  # Measurements hardly pack further, and more effort takes far longer.
     # Python writes the bytes, because VTK only logs a full disk and carries on.
     writer.WriteToOutputStringOn()
     writer.Write()

@@ -9,13 +9,12 @@ from formats.errors import InputError
 from formats.progress import Progress, silent
 
 TIME_LIMIT_S = 120
+_LIBRARIES = ("scipy.ndimage", "scipy.spatial", "scipy.sparse.csgraph", "pyacvd", "tetgen")
 
 
 def meshing_child() -> Child:
     """For any number of calls. Start it before reading a source, as its libraries take a second to load."""
-    return Child(
-        "meshing.mesher", "scipy.ndimage", "scipy.spatial", "scipy.sparse.csgraph", "pyacvd", "tetgen"
-    )
+    return Child("meshing.mesher", *_LIBRARIES, "meshing.bare_open3d")
 
 
 def run_isolated(

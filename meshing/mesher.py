@@ -1,8 +1,7 @@
 """From a closed cloud or a filled region to a checked, labelled ``Breast``."""
 
-import sys
 from dataclasses import replace
-from types import ModuleType
+from importlib import import_module
 
 import numpy as np
 import scipy
@@ -75,8 +74,7 @@ def with_nipple(breast: Breast, nipple_mm: np.ndarray | None) -> Breast:
 
 
 def _mesh_cloud(points_mm: np.ndarray, pose: Pose) -> Breast:
-    # Open3D would spend 0.3 s on loading a web viewer, which this child process has no use for.
-    sys.modules.setdefault("open3d.visualization", ModuleType("unused"))
+    import_module("meshing.bare_open3d")
     for solid in candidate_solids(points_mm):
         if breast := _first_sound_mesh(solid, pose, ELEMENTS_ACROSS):
             return breast

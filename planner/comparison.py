@@ -88,7 +88,7 @@ class Comparison:
                 marks = {"SPACE": shape.axes or "unstated", "COLOURS": f"viridis, 0 to {top_mm:.4g} mm"}
                 stem = scratch / f"{name}_to_{other}"
                 arrays = fields | {"RGB": colours[:, :3]}
-                write_surface(stem.with_suffix(".vtp"), shape.points, _cells(shape), arrays, marks)
+                write_surface(stem.with_suffix(".vtp"), shape.points, shape.triangles, arrays, marks)
                 np.savetxt(
                     stem.with_suffix(".csv"),
                     np.column_stack([np.arange(len(shape.points)), shape.points, *fields.values()]),
@@ -149,13 +149,6 @@ def _same_mesh(a: Geometry, b: Geometry) -> bool:
     if a.triangles is None or b.triangles is None:
         return False
     return len(a.points) == len(b.points) and np.array_equal(a.triangles, b.triangles)
-
-
-def _cells(shape: Geometry) -> np.ndarray:
-    """A cloud gets a collapsed triangle at each point, since ParaView draws no point outside a cell."""
-    return (
-        np.arange(len(shape.points)).repeat(3).reshape(-1, 3) if shape.triangles is None else shape.triangles
-    )
 
 
 def _frame_notes(a: Geometry, b: Geometry) -> tuple[str, ...]:

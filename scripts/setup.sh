@@ -46,7 +46,8 @@ install_python_packages() {
     "$venv/bin/python" -m pip install --quiet --no-deps --requirement "$1" --editable "$root"
     echo "Compiling the solver."
     (cd "$root" && "$venv/bin/python" -m compileall -q assets cli clinical formats meshing planner regress simulate viewer)
-    "$venv/bin/python" -m planner.warm_up
+    # One example builds and caches the kernels.
+    "$venv/bin/breastplan" demo --out "$venv/demo" >/dev/null
 }
 
 # set_up LOCK [SYSTEM PACKAGE...]

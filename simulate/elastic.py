@@ -133,7 +133,7 @@ class ElasticBody:
 
     @cached_property
     def _external(self) -> np.ndarray:
-        return np.outer(self._nodal_volumes, self.weight_pa_mm) + self.loads
+        return np.column_stack([self._nodal_volumes * part for part in self.weight_pa_mm]) + self.loads
 
     def at_nodes(self, volumes: np.ndarray) -> np.ndarray:
         return bulk.share_among_nodes(volumes, self.structure.tetrahedra, len(self.rest_mm))

@@ -43,7 +43,7 @@ class Opened:
     """A consultation made ready to draw, off the window's thread."""
 
     consultation: Consultation
-    scanned: Stage
+    first_stage: Stage  # as scanned, unless there is a result
     current: Findings | None
     kept: tuple[Findings, ...]
 
@@ -51,7 +51,9 @@ class Opened:
     def of(cls, consultation: Consultation, progress: Progress = silent) -> Self:
         current = Findings.of(consultation.current, progress) if consultation.current else None
         kept = tuple(Findings.of(outcome, progress).after("measures") for outcome in consultation.kept)
-        return cls(consultation, Stage.as_scanned(consultation.case), current, kept)
+        return cls(
+            consultation, current.stage if current else Stage.as_scanned(consultation.case), current, kept
+        )
 
 
 class Session:
@@ -59,7 +61,7 @@ class Session:
 
     def __init__(self, opened: Opened, quick: Runner, slow: Runner, model: str | Path = "default") -> None:
         consultation = opened.consultation
-        self.case, self.scanned = consultation.case, opened.scanned
+        self.case, self.first_stage = consultation.case, opened.first_stage
         self.label, self.notes = consultation.label, dict(consultation.notes)
         self.findings = opened.current
         """The latest result, which may be of an earlier plan: see ``fresh``."""

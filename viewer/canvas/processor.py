@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from viewer.scenes.camera import Camera
-from viewer.scenes.raster import render_packed
+from viewer.scenes.raster import Raster
 from viewer.scenes.scene import BACKDROP, Layer
 
 _DENSE_SCREEN = 1.5  # From this scaling on, a pixel is too small for its steps to show.
@@ -16,7 +16,7 @@ _DENSE_SCREEN = 1.5  # From this scaling on, a pixel is too small for its steps 
 
 @dataclass(frozen=True)
 class _Picture:
-    content: tuple[tuple[Layer, ...], Camera, tuple[float, int, float]]
+    layers: tuple[Layer, ...]
     smooth: bool
     image: QImage
 
@@ -27,7 +27,10 @@ class ProcessorCanvas(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._views: Sequence[tuple[Layer, ...]] = [()]
         self._camera, self._smooth = Camera(), False
+        self._framing: object = None
         self._pictures: list[_Picture] = []
+        self._bodies: dict[tuple[tuple[Layer, ...], bool], Raster] = {}
+        """Each view's first layer alone, over which a moving tumor is drawn."""
 
     @property
     def widget(self) -> QWidget:
@@ -39,7 +42,11 @@ class ProcessorCanvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         width = self.width() / len(self._views)
+        if self._framing != (framing := (self._camera, width, self.height(), self.devicePixelRatioF())):
+            self._framing, self._pictures, self._bodies = framing, [], {}
         self._pictures = [self._picture(layers, width) for layers in self._views]
+        under_others = [layers[:1] for layers in self._views if len(layers) > 1]
+        self._bodies = {key: body for key, body in self._bodies.items() if key[0] in under_others}
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.devicePixelRatioF() != 1)
             for view, picture in enumerate(self._pictures):
@@ -47,13 +54,15 @@ class ProcessorCanvas(QWidget):
                 painter.drawImage(QRectF(left, 0, right - left, self.height()), picture.image)
 
     def _picture(self, layers: tuple[Layer, ...], width: float) -> _Picture:
-        scaling = self.devicePixelRatioF()
-        content = layers, self._camera, (width, self.height(), scaling)
         for picture in self._pictures:
-            if picture.content == content and picture.smooth >= self._smooth:
+            if picture.layers == layers and picture.smooth >= self._smooth:
                 return picture
-        scale = scaling if self._smooth else 1
+        scale = self.devicePixelRatioF() if self._smooth else 1
         size = max(round(scale * width), 1), max(round(scale * self.height()), 1)
-        pixels = render_packed(layers, self._camera, size, BACKDROP, self._smooth and scaling < _DENSE_SCREEN)
+        body = layers[:1] if layers and layers[0].opacity == 1 else ()
+        if (body, self._smooth) not in self._bodies:
+            blank = Raster.blank(self._camera, size, BACKDROP, self._smooth and scale < _DENSE_SCREEN)
+            self._bodies[body, self._smooth] = blank.with_layers(body)
+        pixels = self._bodies[body, self._smooth].with_layers(layers[len(body) :]).pixels()
         # A QImage does not own the memory that it is given.
-        return _Picture(content, self._smooth, QImage(pixels.data, *size, QImage.Format.Format_RGB32).copy())
+        return _Picture(layers, self._smooth, QImage(pixels.data, *size, QImage.Format.Format_RGB32).copy())

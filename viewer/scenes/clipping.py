@@ -1,13 +1,12 @@
 """The surface of the part of a solid where a value is negative."""
 
 import numpy as np
-from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
-from vtkmodules.vtkCommonCore import vtkPoints
-from vtkmodules.vtkCommonDataModel import VTK_TETRA, vtkCellArray, vtkUnstructuredGrid
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkFiltersCore import vtkTriangleFilter
 from vtkmodules.vtkFiltersGeneral import vtkTableBasedClipDataSet
 from vtkmodules.vtkFiltersGeometry import vtkGeometryFilter
 
+from formats.vtk_meshes import solid_mesh
 from meshing.scan import Surface
 from meshing.triangles import submesh
 
@@ -15,18 +14,11 @@ from meshing.triangles import submesh
 def negative_part(
     nodes_mm: np.ndarray, tetrahedra: np.ndarray, values: np.ndarray
 ) -> tuple[Surface, np.ndarray] | None:
-    """With the element that each triangle belongs to. ``values`` has one for each node.
-
-    It uses VTK without PyVista, which would take longer to load than a saved case takes to open.
-    """
+    """With the element that each triangle belongs to. ``values`` has one for each node."""
     elements = np.flatnonzero((values < 0)[tetrahedra].any(axis=1))
     if not len(elements):
         return None
-    grid, points, cells = vtkUnstructuredGrid(), vtkPoints(), vtkCellArray()
-    points.SetData(numpy_to_vtk(nodes_mm, deep=True))
-    cells.SetData(4, numpy_to_vtkIdTypeArray(tetrahedra[elements].astype(np.int64).ravel(), deep=True))
-    grid.SetPoints(points)
-    grid.SetCells(VTK_TETRA, cells)
+    grid = solid_mesh(nodes_mm, tetrahedra[elements])
     grid.GetPointData().SetScalars(numpy_to_vtk(values, deep=True))
     grid.GetCellData().SetScalars(numpy_to_vtk(elements, deep=True))
     clip, boundary, triangulation = vtkTableBasedClipDataSet(), vtkGeometryFilter(), vtkTriangleFilter()

@@ -1,6 +1,8 @@
 """Draws layers into pixels on the processor: for reports, and for a window without a graphics card."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numba
 import numpy as np
@@ -12,36 +14,45 @@ from viewer.scenes.scene import BACKDROP, SEE_THROUGH_MM, SKIN, Layer
 from viewer.scenes.shapes import balls
 
 _OPAQUE = 0xFF000000
+_LEAST_AREA = 1e-9  # below which a triangle is a line, and its weights are rounding noise
 _OVERLAP_PX = 1e-6  # so that rounding opens no gap between neighbouring triangles
 
 
+@dataclass(frozen=True)
+class Raster:
+    camera: Camera
+    smooth: bool  # With it, four samples make each pixel.
+    samples: np.ndarray  # (height, width) of 0xFFRRGGBB
+    depth: np.ndarray
+
+    @classmethod
+    def blank(cls, camera: Camera, size: tuple[int, int], backdrop: str, smooth: bool) -> Self:
+        """``backdrop`` is like ``#33404d``."""
+        shape = (2 * size[1], 2 * size[0]) if smooth else size[::-1]
+        color = _OPAQUE | int(backdrop[1:], 16)
+        return cls(camera, smooth, np.full(shape, color, np.uint32), np.full(shape, -np.inf, np.float32))
+
+    def with_layers(self, layers: Sequence[Layer]) -> Self:
+        """A copy with these drawn too. Translucent ones come last, over all that is there."""
+        if not layers:
+            return self
+        samples, depth = self.samples.copy(), self.depth.copy()
+        for layer in sorted(layers, key=lambda layer: layer.opacity < 1):
+            points = self.camera.project(layer.points_mm, (depth.shape[1], depth.shape[0]))
+            points[:, 2] += layer.lift * SEE_THROUGH_MM
+            triangles, colors = np.ascontiguousarray(layer.triangles, np.int64), layer.lit_colors(self.camera)
+            _fill(samples, depth, points, triangles, colors, float(layer.opacity), layer.hides_inside)
+        return replace(self, samples=samples, depth=depth)
+
+    def pixels(self) -> np.ndarray:
+        """(height, width) of 0xFFRRGGBB."""
+        return _halved(self.samples) if self.smooth else self.samples
+
+
 def render(layers: Sequence[Layer], camera: Camera, size: tuple[int, int], backdrop: str) -> np.ndarray:
-    """(height, width, 3) bytes, with smooth edges. ``backdrop`` is like ``#33404d``."""
-    packed = render_packed(layers, camera, size, backdrop, smooth=True)
+    """(height, width, 3) bytes, with smooth edges."""
+    packed = Raster.blank(camera, size, backdrop, smooth=True).with_layers(layers).pixels()
     return np.stack([(packed >> shift).astype(np.uint8) for shift in (16, 8, 0)], axis=2)
-
-
-def render_packed(
-    layers: Sequence[Layer], camera: Camera, size: tuple[int, int], backdrop: str, smooth: bool
-) -> np.ndarray:
-    """(height, width) of 0xFFRRGGBB. ``smooth`` takes four samples for each pixel."""
-    width, height = (2 * size[0], 2 * size[1]) if smooth else size
-    image = np.full((height, width), _OPAQUE | int(backdrop[1:], 16), np.uint32)
-    depth = np.full((height, width), -np.inf, np.float32)
-    for layer in sorted(layers, key=lambda layer: layer.opacity < 1):
-        points = camera.project(layer.points_mm, (width, height))
-        points[:, 2] += layer.lift * SEE_THROUGH_MM
-        triangles = np.ascontiguousarray(layer.triangles, np.int64)
-        _fill(
-            image,
-            depth,
-            points,
-            triangles,
-            layer.lit_colors(camera),
-            float(layer.opacity),
-            layer.hides_inside,
-        )
-    return _halved(image) if smooth else image
 
 
 def load_kernels(progress: Progress) -> None:
@@ -68,7 +79,7 @@ def _fill(
         cx, cy = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1]
         area = bx * cy - by * cx
         # Rows run downward, which reverses the winding.
-        if not (area < 0 or (area > 0 and not hides_inside)):
+        if not (area < -_LEAST_AREA or (area > _LEAST_AREA and not hides_inside)):
             continue
         if ax + max(0.0, bx, cx) < 0 or ax + min(0.0, bx, cx) > width:
             continue

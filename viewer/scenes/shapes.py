@@ -6,6 +6,7 @@ from meshing.triangles import unit
 from viewer.scenes.scene import Color, Layer
 
 _AROUND = 20
+_CORNERS = np.vstack([np.eye(3), -np.eye(3)])
 
 
 def grid_triangles(rows: int, columns: int) -> np.ndarray:
@@ -41,13 +42,15 @@ def loop(points_mm: np.ndarray, radius_mm: float, color: Color, lift: int = 0) -
     return Layer(points, grid_triangles(len(closed), 6), color, 1.0, lift, normals[closed].reshape(-1, 3))
 
 
-def specks(centres_mm: np.ndarray, radius_mm: float, color: Color) -> Layer:
-    """A cloud's points as small octahedra, darker toward her back so that the eye sees depth."""
-    corners = np.vstack([np.eye(3), -np.eye(3)])
+def octahedra(centres_mm: np.ndarray, radius_mm: float) -> tuple[np.ndarray, np.ndarray]:
+    """Six points and eight triangles around each centre."""
     faces = np.array([[0, 1, 2], [1, 3, 2], [3, 4, 2], [4, 0, 2], [1, 0, 5], [3, 1, 5], [4, 3, 5], [0, 4, 5]])
     triangles = faces + 6 * np.arange(len(centres_mm))[:, None, None]
-    points = (centres_mm[:, None] + radius_mm * corners).reshape(-1, 3)
+    return (centres_mm[:, None] + radius_mm * _CORNERS).reshape(-1, 3), triangles.reshape(-1, 3)
+
+
+def specks(centres_mm: np.ndarray, radius_mm: float, color: Color) -> Layer:
+    """A cloud's points as small octahedra, darker toward her back so that the eye sees depth."""
+    points, triangles = octahedra(centres_mm, radius_mm)
     shade = 1 - 0.6 * (points[:, 1:2] - points[:, 1].min()) / np.ptp(points[:, 1])
-    return Layer(
-        points, triangles.reshape(-1, 3), shade * color, normals=np.tile(corners, (len(centres_mm), 1))
-    )
+    return Layer(points, triangles, shade * color, normals=np.tile(_CORNERS, (len(centres_mm), 1)))

@@ -11,9 +11,10 @@ from meshing.triangles import point_normals, unit
 from planner.study_case import FIELDS, Inspection
 from regress.evaluation.scores import wound_distance_mm
 from viewer.scenes.camera import Camera
+from viewer.scenes.clipping import negative_part
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.scene import MARKER, SKIN, TUMOR, WOUND, Layer, Scene, pick, side_caption, side_marks
-from viewer.scenes.shapes import balls, grid_triangles
+from viewer.scenes.shapes import balls, grid_triangles, octahedra
 
 CUT_FIELDS = {"strain": "Strain", "wound_share": "Wound share", "volume_change": "Volume change"}
 PLANES = {"Sagittal": 0, "Axial": 2, "Coronal": 1}
@@ -21,8 +22,6 @@ SIGNED = ("normal_error_mm", "error_x_mm", "error_y_mm", "error_z_mm", "volume_c
 _FOOTER = "Simulated; no real outcome"
 _OUTSIDE_BRUSH = (0.62, 0.64, 0.67)
 _MOST_ARROWS, _MOST_DOTS, _MOST_TRIANGLES = 160, 15_000, 300_000
-_OCTAHEDRON = np.vstack([np.eye(3), -np.eye(3)])
-_FACETS = np.array([[0, 1, 2], [1, 3, 2], [3, 4, 2], [4, 0, 2], [1, 0, 5], [3, 1, 5], [4, 3, 5], [0, 4, 5]])
 
 
 @dataclass(frozen=True)
@@ -81,21 +80,17 @@ def before_scene(case: Inspection) -> Scene:
 
 def cut_scene(case: Inspection, cut: Cut, exaggeration: float = 1.0) -> tuple[Scene, ColorScale]:
     """The simulated breast without the part that lies in front of the plane."""
-    import pyvista as pv
-
     before, values = case.site.prepared.poses_mm["upright"], case.element_fields[cut.field]
     nodes, toward = before + exaggeration * (case.simulated_nodes_mm - before), _toward(case, cut)
-    grid = pv.UnstructuredGrid({pv.CellType.TETRA: case.site.prepared.breast.tetrahedra}, nodes)
-    grid.cell_data["value"] = values
     heights = nodes @ toward
     height = np.clip(_tumor_at(case, nodes) @ toward + cut.offset_mm, heights.min() + 1, heights.max())
-    kept = (
-        grid.clip(normal=toward, origin=height * toward).extract_surface(algorithm="geometry").triangulate()
-    )
-    corners = np.array(kept.points)[kept.regular_faces].reshape(-1, 3)
+    kept = negative_part(nodes, case.site.prepared.breast.tetrahedra, heights - height)
+    assert kept
+    surface, elements = kept
+    corners = surface.points_mm[surface.triangles].reshape(-1, 3)
     # A few crushed elements would otherwise take up the whole scale.
     scale = scale_for(cut.field, values.clip(*np.percentile(values, [0.5, 99.5])))
-    colours = scale.colors(np.repeat(kept.cell_data["value"], 3))
+    colours = scale.colors(np.repeat(values[elements], 3))
     layer = Layer(corners, np.arange(len(corners)).reshape(-1, 3), colours)
     return _scene(case, f"Simulated, {cut.plane.lower()} cut", (layer,), exaggeration), scale
 
@@ -141,8 +136,7 @@ def shape_layer(shape: Geometry, values: np.ndarray | None, scale: ColorScale) -
         return Layer(shape.points, shape.triangles, colours(np.arange(count)))
     chosen = np.random.default_rng(0).choice(count, min(count, _MOST_DOTS), replace=False)
     radius = np.ptp(shape.points[chosen], axis=0).max() * 0.7 / np.sqrt(max(len(chosen), 900))
-    points = (shape.points[chosen, None] + radius * _OCTAHEDRON).reshape(-1, 3)
-    triangles = (_FACETS + 6 * np.arange(len(chosen))[:, None, None]).reshape(-1, 3)
+    points, triangles = octahedra(shape.points[chosen], radius)
     return Layer(points, triangles, colours(chosen).repeat(6, axis=0))
 
 

@@ -1,5 +1,6 @@
 """Starts the window, and takes its screenshot once the results are in."""
 
+import builtins
 import os
 import signal
 import sys
@@ -51,6 +52,8 @@ def run_window(
 
 
 def start_application() -> QApplication:
+    # PySide reads the source of every module that is imported after it, for a `__feature__` that none uses.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     request_opengl_format()
     application = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(application, QApplication)

@@ -44,7 +44,7 @@ class BoardView(QWidget):
         self._session = session
         self.board = Board([])
         self._shown: object = None
-        self._framed = session.scanned
+        self._framed, self._framed_standing = session.first_stage, session.findings is not None
         self.tabs = QTabBar(expanding=False)
         for number, name in enumerate(TABS):
             self.tabs.addTab(name)
@@ -102,8 +102,8 @@ class BoardView(QWidget):
 
     def _show(self, board: Board) -> None:
         session, self.board = self._session, board
-        if session.findings and self._framed is session.scanned:
-            self._framed = session.findings.stage
+        if session.findings and not self._framed_standing:
+            self._framed, self._framed_standing = session.findings.stage, True
             self._aim()
         self.table.show_rows(board.table)
         self.legend.show_scale(board.scale)
@@ -150,7 +150,7 @@ class BoardView(QWidget):
             return boards.compare_board(session.kept)
         if findings is None or session.problem or session.plan is None:
             # An earlier plan's picture would pass for this one's.
-            stage = findings.stage if findings else session.scanned
+            stage = findings.stage if findings else session.first_stage
             waiting = session.plan and not (session.problem or session.halted)
             note = "Preparing the breast…" if waiting else "No result for this plan yet."
             return Board(

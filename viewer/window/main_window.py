@@ -11,7 +11,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
 from formats.child import Child
-from formats.progress import Progress
 from meshing.isolated import meshing_child
 from planner.case_name import is_saved_case
 from viewer.canvas.choice import uses_opengl
@@ -73,14 +72,8 @@ class MainWindow(QMainWindow):
 
     def load(self, job: opening.Job, meshes: bool = True) -> None:
         mesher = self._started_mesher() if meshes else None
-
-        def run(progress: Progress) -> opening.Ready | opening.ToImport:
-            progress(0, "Starting")
-            opening.load_libraries(progress)
-            return job(progress, mesher)
-
         self.complain("")
-        self.loader.submit(run, self._arrive)
+        self.loader.submit(partial(opening.run, job, mesher), self._arrive)
 
     def complain(self, text: str) -> None:
         self.message.setText(text)

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from viewer.session import Opened
 
 _PAINT_S = 0.1
-_NEEDED_LATER = ("viewer.window.import_page", "matplotlib.ticker")
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,15 @@ Job = Callable[[Progress, Child | None], Ready | ToImport]
 """It is handed the process that meshes, where one was started for it."""
 
 
+def run(job: Job, mesher: Child | None, progress: Progress) -> Ready | ToImport:
+    progress(0, "Starting")
+    load_libraries(progress)
+    from simulate.compiling import compiling_reported
+
+    with compiling_reported(progress):
+        return job(progress, mesher)
+
+
 def load_libraries(progress: Progress) -> None:
     """All that the window's own thread would otherwise wait for, the first drawing included."""
     import_module("viewer.window.desk")
@@ -59,10 +67,19 @@ def load_ahead(progress: Progress) -> None:
     """What the user's next step may need, while she reads the screen."""
     time.sleep(_PAINT_S)
     load_libraries(progress)
-    for name in _NEEDED_LATER:
-        progress(0, "")
-        import_module(name)
-    import_module("regress.models").load_model()
+    import numpy as np
+
+    from meshing.distances import to_nearest_point
+    from regress.models import load_model
+    from simulate.compiling import compiling_reported
+    from viewer.scenes.colors import ColorScale
+
+    progress(0, "Getting ready")
+    load_model()
+    # An overlay is worked out on the window's thread.
+    with compiling_reported(progress):
+        points = np.eye(3)
+        ColorScale.covering("", to_nearest_point(points, points))
 
 
 @cache

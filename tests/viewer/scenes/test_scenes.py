@@ -13,7 +13,7 @@ from viewer.scenes import boards
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.excision import excision_layers
-from viewer.scenes.raster import render, render_packed
+from viewer.scenes.raster import Raster, render
 from viewer.scenes.scene import Layer, pick, side_marks
 from viewer.scenes.shading import Shading
 from viewer.scenes.shapes import balls
@@ -105,9 +105,8 @@ def test_a_prone_scan_is_never_captioned_as_standing_until_it_has_been_stood_up(
 def test_a_triangle_covers_the_pixels_that_matplotlib_finds_inside_it(coordinates):
     corners = np.insert(np.reshape(coordinates, (3, 2)), 1, 0, axis=1)
     camera, size = Camera(), (40, 30)
-    covered = (
-        render_packed([Layer(corners, np.array([[0, 1, 2]]))], camera, size, "#000000", False) & 0xFFFFFF > 0
-    )
+    drawn = Raster.blank(camera, size, "#000000", False).with_layers([Layer(corners, np.array([[0, 1, 2]]))])
+    covered = drawn.pixels() & 0xFFFFFF > 0
     outline = Path(camera.project(corners, size)[[0, 1, 2, 0], :2], closed=True)
     centres = np.indices(size).T.reshape(-1, 2) + 0.5
     # A centre on the outline may go either way.
