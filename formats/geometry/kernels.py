@@ -47,7 +47,9 @@ def obj_records(text: np.ndarray, points: np.ndarray, triangles: np.ndarray) -> 
             at, found, first, previous = _after_blanks(text, at + 1), 0, 0, 0
             while text[at] > _SPACE and text[at] != _HASH and (kind == _F or found < 3):
                 value, at = _number(text, at)
-                if kind == _F and at >= 0:
+                if at < 0:
+                    return 0, 0, start
+                if kind == _F:
                     if not (1 <= abs(value) < 2**31 and value == int(value)):
                         return 0, 0, start
                     # Corners count from 1, or back from the last point so far.
@@ -62,7 +64,7 @@ def obj_records(text: np.ndarray, points: np.ndarray, triangles: np.ndarray) -> 
                             at += 1
                 elif point_count < len(points):
                     points[point_count, found] = value
-                if at < 0 or (text[at] > _SPACE and text[at] != _HASH):
+                if text[at] > _SPACE and text[at] != _HASH:
                     return 0, 0, start
                 at, found = _after_blanks(text, at), found + 1
             if found < 3:

@@ -39,11 +39,14 @@ def _layout(path: Path, lines: list[str], separator: str | None) -> tuple[int, C
     """The first line of data, and the columns that hold the coordinates."""
     sample = [split(line, separator) for line in lines[:_SAMPLE_LINES]]
     rows = [(row, cells) for row, cells in enumerate(sample) if _is_point(cells)]
+    # On a grid of 1 mm, x counts up as row numbers do, but starts again. So look all through the file.
+    spread = (split(line, separator) for line in lines[_SAMPLE_LINES :: len(lines) // 50 + 1])
+    later = list(filter(_is_point, spread))
     for row, line in enumerate(lines[:_SAMPLE_LINES]):
         if columns := named_columns(path, line, separator):
             below = [cells for other, cells in rows if other > row]
             start = row + 1 + any(map(_is_count, sample[row + 1 : row + 2]))
-            return start, _matched(path, columns, below, separator) if below else columns
+            return start, _matched(path, columns, sample[row], below + later, separator) if below else columns
     if not rows:
         raise InputError(
             f"{path.name} is empty of points: no line holds three numbers. Save x, y and z on each line."
@@ -51,9 +54,7 @@ def _layout(path: Path, lines: list[str], separator: str | None) -> tuple[int, C
     start, first = rows[0]
     numeric = _numeric(first)
     if len(numeric) > 3:
-        # On a grid of 1 mm, x too counts up, but starts again. So look all through the file.
-        spread = (split(line, separator) for line in lines[_SAMPLE_LINES :: len(lines) // 50 + 1])
-        leading = _leading([cells for _, cells in rows] + list(filter(_is_point, spread)))
+        leading = _leading([cells for _, cells in rows] + later)
         if _rises(leading) and (leading[1 : len(rows)] == leading[: len(rows) - 1] + 1).all():
             numeric = numeric[1:]
         elif (leading == np.round(leading)).all() and (len(numeric) in (4, 5) or _rises(leading)):
@@ -61,11 +62,20 @@ def _layout(path: Path, lines: list[str], separator: str | None) -> tuple[int, C
     return start, Columns(tuple(numeric[:3]))
 
 
-def _matched(path: Path, columns: Columns, rows: list[list[str]], separator: str | None) -> Columns:
+def _matched(
+    path: Path, columns: Columns, header: list[str], rows: list[list[str]], separator: str | None
+) -> Columns:
     """A header may have fewer cells than the rows, or more, and then need not stand over its columns."""
     spare = filled_width(rows[0]) - columns.width
-    if spare == 1 and _rises(_leading([[cells[0].strip('"')] for cells in rows])):  # R's row names
+    first = _leading([[cells[0].strip('"')] for cells in rows])
+    if spare == 1 and _rises(first):  # R's row names
         return replace(columns, indices=tuple(index + 1 for index in columns.indices))
+    if spare == 1 and (first == np.round(first)).all():
+        raise _which_columns(path, "has a column more than its header, and the first may not be x")
+    # A mark in a cell of its own either opens a comment or heads the rows' numbers.
+    is_unnumbered = len(rows[0]) < columns.width or (first > np.floor(first)).any()
+    if separator and header[0] in ("#", "//") and is_unnumbered and not _rises(first):
+        return replace(columns, indices=tuple(index - 1 for index in columns.indices))
     if spare < 0 and separator is None and columns.indices != (0, 1, 2):
         raise _which_columns(path, "has more words in its header than columns")
     return columns

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 import pyvista as pv
 import trimesh
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from formats.errors import InputError
 from formats.geometry import read_geometry
+from formats.geometry.kernels import obj_records
 
 BALL = trimesh.creation.icosphere(2, radius=40).apply_translation([10, -20, 30])
 POINTS = np.random.default_rng(0).uniform(-99, 99, (40, 3)).round(2)
@@ -165,6 +166,26 @@ def test_a_table_as_people_save_it_gives_the_same_points(read, text):
 def test_a_bad_file_is_refused_with_its_cause(read, name, text, cause):
     with pytest.raises(InputError, match=cause):
         read(name, text)
+
+
+@pytest.mark.parametrize("start", ["", "7\t", "P7\t"])
+def test_a_hash_in_its_own_cell_heads_a_column_only_if_the_rows_have_one(read, start):
+    text = f"#\tx\ty\tz\tnx\n{start}1.5\t2\t3\t0\n{start}4\t5\t6\t0\n"
+    assert read("scan.txt", text).points.tolist() == [[1.5, 2, 3], [4, 5, 6]]
+
+
+@pytest.mark.parametrize("first", [[7, 2, 5], [*range(150), *range(150)]])
+def test_an_unnamed_column_is_refused_if_the_first_could_be_x_or_row_numbers(read, first):
+    with pytest.raises(InputError, match="may not be x"):
+        read("scan.csv", "x,y,z\n" + "".join(f"{each},1.5,2.5,3.5\n" for each in first))
+
+
+@given(st.lists(st.sampled_from([*"vf\n\r\t#/ne-.,x", "f 1 2 3 ", "v 1 2 3 ", "1 "])), st.integers(0, 2))
+@example(["f 1 2 3 ", "x"], 1)
+def test_the_obj_kernel_stays_inside_its_arrays(pieces, room):
+    # Compiled, it checks no bounds; as plain Python it does.
+    text = np.frombuffer("".join([*pieces, "\n"]).encode(), np.uint8)
+    assert obj_records.py_func(text, np.empty((room, 3)), np.empty((room, 3), np.int64))[2] < len(text)
 
 
 def test_x_that_counts_up_along_a_grid_is_no_row_number(read):
