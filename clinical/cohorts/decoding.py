@@ -68,8 +68,9 @@ def choice(key: str, patterns: Mapping[str, str | None] | None = None) -> Decode
         # Beside a 2 or a 3, a 1 may as well mean "no" or a weak stain.
         if key in _ZERO_OR_ONE and not any((patterns or {}).values()) and not {"2", "3"} & set(texts):
             rules = [*words, ("0", levels[0]), ("1", levels[1])]
-        # Alone, a dash is an empty cell. Beside a plus it is a minus.
-        if "positive" in levels and any(text.endswith("+") for text in texts):
+        # Alone, a dash is an empty cell. Beside a plus it is a minus, unless scores have their own negative.
+        is_scored = any(text.endswith("+") for text in texts) and not {"0", "neg", "negative"} & set(texts)
+        if "positive" in levels and ("+" in texts or is_scored):
             rules = [*rules, ("[-–]", "negative")]
         return np.array([_level(text, rules, levels) for text in texts], dtype=float)
 
