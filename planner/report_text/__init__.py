@@ -34,8 +34,11 @@ _SIDES: dict[Literal["left", "right"], str] = {
 }
 _UP, _DOWN = "(?:upper|superior|supero)", "(?:lower|inferior|infero)"
 _OUT, _IN = "(?:outer|lateral|external)", "(?:inner|medial|internal)"
+_AND = "(?: and | or | to | ?/ ?)"
+# "Upper outer and inner" names two quadrants, and so does "upper and lower outer".
+_GAP = rf"(?:{_AND}(?:{_UP}|{_DOWN}|{_OUT}|{_IN}))?[ ,/-]{{0,2}}(?:(?:{_UP}|{_DOWN}|{_OUT}|{_IN}){_AND})?"
 _QUADRANTS = {
-    name: rf"\b(?:{name.lower()}|{level}[ ,/-]{{0,2}}{across}|{across}[ ,/-]{{0,2}}{level})\b"
+    name: rf"\b(?:{name.lower()}|{level}{_GAP}{across}|{across}{_GAP}{level})\b"
     for name, level, across in (
         ("UOQ", _UP, _OUT),
         ("UIQ", _UP, _IN),

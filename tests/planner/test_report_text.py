@@ -142,3 +142,16 @@ def test_text_past_the_limit_is_refused():
     assert read_report("1" * MAX_CHARACTERS) == ReportReading()
     with pytest.raises(InputError, match="20,000 characters"):
         read_report("1" * (MAX_CHARACTERS + 1))
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ("upper outer and inner", "UOQ and UIQ"),
+        ("upper and lower outer", "UOQ and LOQ"),
+        ("lower inner/outer", "LOQ and LIQ"),
+    ],
+)
+def test_two_quadrants_that_share_a_word_become_a_question(words, named):
+    reading = read_report(f"Left breast, 18 mm mass in the {words} quadrants.")
+    assert reading.quadrant is None and named in reading.questions[0]
