@@ -8,13 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtWidgets import QApplication
 
 from formats.surfaces import write_surface
 from planner import Plan
-from viewer.style import apply_style
 from viewer.window import opening
-from viewer.window.app import wait_until_idle
+from viewer.window.app import start_application, wait_until_idle
 from viewer.window.main_window import MainWindow
 
 PLAN = Plan("B", clock_hour=2, from_nipple_mm=50, diameter_mm=18)
@@ -41,8 +39,7 @@ def take_import(window, folder):
 
 
 def main():
-    application = QApplication([])
-    apply_style(application)
+    start_application()
     window = MainWindow()
     window.resize(1366, 720)
     window.show()
