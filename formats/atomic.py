@@ -57,14 +57,17 @@ def _move_in(scratch: Path, folder: Path, replaces: tuple[str, ...]) -> None:
         (scratch / written[0]).replace(folder / written[0])
         return
     # Windows will not replace a PDF that is open. So the old files step aside first, and can all return.
-    aside = scratch / ".earlier"
+    # Should even that fail, they stay where they stepped, in plain sight.
+    aside = folder / f"earlier-{scratch.name.removeprefix(_SCRATCH)}"
     aside.mkdir()
     with ExitStack() as undo:
+        undo.callback(aside.rmdir)
         for source, target, names in ((folder, aside, earlier), (scratch, folder, written)):
             for name in names:
                 undo.callback(_move_back, target / name, source / name)
                 (source / name).replace(target / name)
         undo.pop_all()
+    shutil.rmtree(aside, ignore_errors=True)
 
 
 def _move_back(moved: Path, home: Path) -> None:

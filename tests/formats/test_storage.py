@@ -103,6 +103,23 @@ def test_a_result_is_never_half_replaced(tmp_path, monkeypatch, failing_move, fa
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == old
 
 
+def test_earlier_files_survive_even_if_they_cannot_be_put_back(tmp_path, monkeypatch):
+    for name in "ab":
+        (tmp_path / name).write_text(f"old {name}")
+    moves, move = itertools.count(), Path.replace
+
+    def failing_for_good(source, target):
+        if next(moves) >= 3:
+            raise OSError(5, "Input/output error")
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", failing_for_good)
+    with pytest.raises(InputError), atomic_folder(tmp_path) as scratch:
+        for name in "ab":
+            (scratch / name).write_text("new")
+    assert {path.read_text() for path in tmp_path.glob("earlier-*/*")} == {"old a", "old b"}
+
+
 def test_a_folder_in_the_way_or_an_impossible_name_is_refused(tmp_path):
     (tmp_path / "pre" / "hers").mkdir(parents=True)
     with pytest.raises(InputError, match="is a folder"), atomic_folder(tmp_path) as scratch:
