@@ -2,6 +2,7 @@
 
 The peers have no nodal-pressure tetrahedron, so all four use plain ones. Each runs in a process of its own,
 is warmed up where it compiles code, and is timed from the mesh in memory to the answer (CalculiX: its run).
+FENICSX_PYTHON names an interpreter that has dolfinx.
 """
 
 import argparse
@@ -25,7 +26,6 @@ ONE_THREAD = dict.fromkeys(
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fenicsx-python", default="python3", help="an interpreter that has dolfinx")
     parser.add_argument("--solvers", default="breastplan,felupe,calculix,fenicsx")
     parser.add_argument("--elements", type=float, default=1, help="a factor on the default element count")
     arguments = parser.parse_args()
@@ -45,7 +45,9 @@ def main():
         )
         ours = None
         for solver in arguments.solvers.split(","):
-            python = Path(arguments.fenicsx_python if solver == "fenicsx" else sys.executable)
+            python = Path(
+                os.environ.get("FENICSX_PYTHON", "python3") if solver == "fenicsx" else sys.executable
+            )
             script = Path(__file__).parent.resolve() / "peers" / f"with_{solver}.py"
             environment = (
                 os.environ | ONE_THREAD | {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.speed.trial import measure
 
-PARTS = ("consultation", "scans", "research", "panels")
+PARTS = ("consultation", "scans", "research", "panels", "solver")
 
 
 def spelled(seconds):
@@ -34,7 +34,10 @@ def main():
     arguments = parser.parse_args()
     failed = False
     for part in arguments.parts or PARTS:
-        print(f"\n### {part.capitalize()}\n")
+        print(f"\n### {part.capitalize()}\n", flush=True)
+        if part == "solver":  # Its peers run in interpreters of their own, and their answers are compared.
+            failed |= bool(subprocess.call([sys.executable, Path(__file__).parents[1] / "solver_peers.py"]))
+            continue
         print("| Feature | Input | Through | Cold | Warm | Peak MB | Target |\n" + "|---" * 7 + "|")
         with tempfile.TemporaryDirectory() as folder:
             for trial in importlib.import_module(f"benchmarks.speed.{part}").trials(Path(folder)):
