@@ -131,7 +131,9 @@ class Preview:
             f"{side.title()} nipple": at for side, at in markup.nipples_mm.items()
         }
         points = {name: at for name, at in named.items() if at is not None}
-        layers = [self.body, balls(np.array(list(points.values())), 3.5, MARKER)]
+        dots = balls(np.array(list(points.values())), 3.5, MARKER)
+        # A landmark from a file can lie a little under the skin, where it must show too.
+        layers = [self.body, dots, replace(dots, lift=1, opacity=0.6)]
         for side, curve in self.curves_mm.items():
             color = WOUND if side == draft.side else _QUIET
             layers += [loop(curve, 1.0, color)]

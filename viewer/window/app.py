@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from formats.atomic import atomic_file
 from formats.errors import InputError
@@ -18,6 +18,7 @@ from viewer.window.main_window import MainWindow
 from viewer.worker import Worker
 
 _POLL_MS = 150
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run_window(
@@ -65,12 +66,18 @@ def start_application() -> QApplication:
 
 def wait_until_idle(window: QWidget) -> None:
     """Idle twice in a row, since one step may start the next."""
-    idle = 0
-    while idle < 2:
+    idle, heard = 0, []
+    # Qt would swallow a KeyboardInterrupt in a slot or a paint, and go on with that step half done.
+    handlers = {number: signal.signal(number, lambda *_: heard.append(True)) for number in _STOP_SIGNALS}
+    while idle < 2 and not heard:
         loop = QEventLoop()
         QTimer.singleShot(_POLL_MS, loop.quit)
         loop.exec()
         idle = 0 if any(worker.busy for worker in window.findChildren(Worker)) else idle + 1
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+    if heard:
+        raise KeyboardInterrupt
 
 
 def save_screenshot(window: QWidget, path: Path) -> None:
@@ -102,8 +109,13 @@ def _run_workbench(folder: Path, screenshot: Path | None) -> None:
 
 def _run_until_closed(application: QApplication | type[QApplication], window: QWidget) -> None:
     """Ctrl-C closes the window as its own button does, with the question about unsaved work."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+
+    def close() -> None:
+        if not isinstance(QApplication.activeModalWidget(), QMessageBox):  # A second Ctrl-C asks no more.
+            window.close()
+
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: QTimer.singleShot(0, close))
     # Python handles a signal only when it gets to run.
     pulse = QTimer(window, interval=300)
     pulse.timeout.connect(lambda: None)

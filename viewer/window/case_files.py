@@ -48,17 +48,21 @@ class CaseFiles(QObject):
         self.told.emit("Case saved." if consultation.current else "Case saved, without the unfinished plan.")
         return True
 
-    def may_discard(self) -> bool:
-        """Lets a file that is being written finish, and asks about unsaved changes."""
+    def may_discard(self, is_earlier: bool = False) -> bool:
+        """Lets a file that is being written finish, and asks about unsaved changes.
+
+        ``is_earlier`` says that the next patient has been started, under whose name this one could be saved.
+        """
         if not self._worker.finish():
             return False
         if not self._session.unsaved:
             return True
         choices = QMessageBox.StandardButton
+        earlier = f"The EARLIER case ({self._session.case.side.upper()} breast), not the new one,"
         answer = QMessageBox.question(
             self._parent,
             "Unsaved case",
-            "This case has changes that are not saved. Save them?",
+            f"{earlier if is_earlier else 'This case'} has changes that are not saved. Save them?",
             choices.Save | choices.Discard | choices.Cancel,
             choices.Save,
         )

@@ -38,10 +38,12 @@ class ImportPage(QWidget):
     """The ``Preview``, and which of its tumors to plan on."""
     cancelled = Signal()
 
-    def __init__(self, source: Source, given: Answers, worker: Worker, mesher: Child) -> None:
+    def __init__(
+        self, source: Source, given: Answers, worker: Worker, mesher: Child, lesion: int = 0
+    ) -> None:
         super().__init__()
         self._source, self._worker, self._nipple = source, worker, given.nipple
-        self._mesher = mesher
+        self._mesher, self._first_lesion = mesher, lesion
         self.preview: Preview | None = None
         self._held: Pick | None = None
         self.form = ImportForm(source)
@@ -50,12 +52,13 @@ class ImportPage(QWidget):
         self.lesion.setAccessibleName("Tumor to plan on")
         self.landmarks_button = button("Load landmarks…", self._load_landmarks)
         self.confirm_button = button("Continue", self._confirm, "primary")
-        self.message, self.length = label(role="warning"), label(role="heading", wrap=False)
+        self.message, self.length = label(role="warning"), label(role="heading")
         self.tool = Segments(LANDMARKS, "Landmark to correct")
         self.views = LinkedViews()
-        self._tools = framed(
-            row(self.length, None, label("To correct, choose and click:", "quiet", False), self.tool), ""
-        )
+        # The length gives way on a small screen, so that no button loses its R or L.
+        tools = row(self.length, label("To correct, choose and click:", "quiet", False), self.tool)
+        tools.setStretch(0, 1)
+        self._tools = framed(tools, "")
         self._lay_out()
         worker.busy_changed.connect(self._enable)
         self.form.edited.connect(self._refresh)
@@ -119,6 +122,8 @@ class ImportPage(QWidget):
             if is_first:
                 self.lesion.clear()
                 self.lesion.addItems(lesion_titles(result.draft.tumors))
+                if self._first_lesion < self.lesion.count():
+                    self.lesion.setCurrentIndex(self._first_lesion)
                 self.tool.show_value(None)
         self._draw(Camera.framing(self.preview.body.points_mm, 1.25) if self.preview and is_first else None)
         self._enable()
@@ -130,6 +135,7 @@ class ImportPage(QWidget):
     def _enable(self) -> None:
         movable = self.preview.movable if self.preview else []
         self.confirm_button.setEnabled(self.preview is not None and not self._worker.busy)
+        self.lesion.setEnabled(not self._worker.busy)
         self.lesion.setVisible(bool(self.preview and self.preview.draft.tumors))
         self._tools.setVisible(bool(movable))
         for name, each in self.tool.buttons.items():

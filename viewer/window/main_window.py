@@ -38,6 +38,7 @@ class MainWindow(QMainWindow):
         self.model: str | Path = "default"
         self.blanked = False
         self._mesher: Child | None = None
+        self._being_replaced = self._said_to_patient = False
         self.loader, self.research, self.status = Worker(self), Research(self), Status(self._stop)
         self.menu_actions = add_menus(self)
         self._collecting = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
@@ -61,6 +62,7 @@ class MainWindow(QMainWindow):
             action.triggered.connect(lambda _=False, name=name: self._run(name))
         self.status.watch(self.loader)
         self.loader.failed.connect(self.complain)
+        self.loader.busy_changed.connect(self._release_page)
         self.research.model_chosen.connect(self._use_model)
         self._refresh()
 
@@ -71,16 +73,17 @@ class MainWindow(QMainWindow):
             self.load(partial(opening.from_file, path), meshes=not is_saved_case(path))
 
     def load(self, job: opening.Job, meshes: bool = True) -> None:
-        mesher = self._started_mesher() if meshes else None
-        self.complain("")
-        self.loader.submit(partial(opening.run, job, mesher), self._arrive)
+        """The page that shows is locked meanwhile, or what is meant for the next patient would land on it."""
+        self._being_replaced = bool(self.entry or self.desk)
+        self._submit(job, meshes)
 
     def complain(self, text: str) -> None:
         self.message.setText(text)
+        self._said_to_patient = bool(self.desk and self.desk.with_patient)
         self._refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (self.desk and not self.desk.files.may_discard()) or not self.research.close():
+        if (self.desk and not self.desk.files.may_discard(bool(self.entry))) or not self.research.close():
             event.ignore()
             return
         self.hide()  # A worker can take a moment to notice that it is cancelled.
@@ -121,16 +124,30 @@ class MainWindow(QMainWindow):
     def _run(self, name: str) -> None:
         (self._commands | (self.desk.commands if self.desk else {}))[name]()
 
+    def _submit(self, job: opening.Job, meshes: bool = True) -> None:
+        mesher = self._started_mesher() if meshes else None
+        self.complain("")
+        self.loader.submit(partial(opening.run, job, mesher), self._arrive)
+
+    def _release_page(self, busy: bool) -> None:
+        if self._being_replaced and not busy:
+            self._being_replaced = False
+            self._refresh()
+            self._focus_page()
+
     def _refresh(self) -> None:
         desk = None if self.entry else self.desk
         private = self.blanked or bool(desk and desk.with_patient)
         for name, action in self.menu_actions.items():
-            allowed = desk.allows(name) if desk else name in WITHOUT_CASE
+            allowed = desk.allows(name) if desk and not self._being_replaced else name in WITHOUT_CASE
             action.setEnabled(name in ("blank", "quit") if self.blanked else allowed)
         self._pages.setCurrentWidget(self._blank if self.blanked else self.entry or desk or self.start_page)
+        self._pages.setEnabled(not self._being_replaced)
         self.menuBar().setVisible(not private)
         self.status.setVisible(not self.blanked)
-        self._notice.setVisible(bool(self.message.text()) and not self.blanked)
+        # An earlier message may name another patient's file.
+        is_withheld = self.blanked or (private and not self._said_to_patient)
+        self._notice.setVisible(bool(self.message.text()) and not is_withheld)
         self.research.put_away(private)
         self.setWindowModified(bool(self.desk and self.desk.session.unsaved))
         if desk:
@@ -141,9 +158,10 @@ class MainWindow(QMainWindow):
         from viewer.window.import_page import ImportPage
 
         if isinstance(arrival, opening.ToImport):
-            page = ImportPage(arrival.source, arrival.answers, self.loader, self._started_mesher())
+            lesion = arrival.plan.lesion if arrival.plan else 0
+            page = ImportPage(arrival.source, arrival.answers, self.loader, self._started_mesher(), lesion)
             page.confirmed.connect(
-                lambda preview, lesion: self.load(
+                lambda preview, lesion: self._submit(
                     lambda progress, mesher: opening.from_case(
                         preview.meshed(progress, mesher), progress, arrival.plan, lesion
                     )
@@ -151,11 +169,13 @@ class MainWindow(QMainWindow):
             )
             page.cancelled.connect(self._leave_entry)
             self._set_entry(page)
-        elif not self.desk or self.desk.files.may_discard():
+        elif not self.desk or self.desk.files.may_discard(is_earlier=True):
             self._set_desk(Desk(arrival.opened, self.menu_actions, self.model, arrival.path, arrival.lesion))
             self._set_entry(None)
             self._stop_mesher()
             self.loader.submit(opening.load_ahead, lambda _: None)
+        else:
+            self.status.tell("The new case was NOT opened. The earlier one stays open.")
 
     def _started_mesher(self) -> Child:
         """It loads its libraries while the user answers questions, and stays until her case is open."""
@@ -179,12 +199,14 @@ class MainWindow(QMainWindow):
         (page or self.desk or self.start_page).setFocus()
 
     def _set_desk(self, desk: "Desk | None") -> None:
-        old, self.desk = self.desk, desk
+        old, self.desk = self.desk, None
         if old:
             old.shut_down()
             self.status.forget(old.quick, old.slow, old.writer)
+            self.status.clearMessage()
             self._discard(old)
         if desk:
+            self.desk = desk
             self._pages.addWidget(desk)
             self.status.watch(desk.quick, desk.slow, desk.writer)
             desk.changed.connect(self._refresh)
@@ -193,6 +215,7 @@ class MainWindow(QMainWindow):
             desk.plan_page.boards.refused.connect(self.status.tell)
             desk.session.advance()
         self._refresh()
+        self.research.forget_case()
 
     def _discard(self, page: QWidget) -> None:
         self._pages.removeWidget(page)
@@ -211,8 +234,9 @@ class MainWindow(QMainWindow):
         self._started_mesher()
         page = TapePage()
         page.confirmed.connect(
-            lambda side, measurements: self.load(partial(opening.from_tape, side, measurements))
+            lambda side, measurements: self._submit(partial(opening.from_tape, side, measurements))
         )
+        page.edited.connect(self.loader.cancel)
         page.cancelled.connect(self._leave_entry)
         self._leave_entry()
         self._set_entry(page)
@@ -229,11 +253,14 @@ class MainWindow(QMainWindow):
     def _toggle_blank(self) -> None:
         self.blanked = not self.blanked
         self._refresh()
+        self._focus_page()
+
+    def _focus_page(self) -> None:
         (self._blank if self.blanked else self.entry or self.desk or self.start_page).setFocus()
 
     def _inspect(self) -> None:
         if self.desk and (findings := self.desk.session.fresh):
-            self.research.show().inspect(findings.outcome)
+            self.research.inspect(findings.outcome)
 
     def _use_model(self, model: str | Path) -> None:
         self.model = model

@@ -3,7 +3,7 @@
 import gc
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -88,13 +88,18 @@ def _spare_libraries() -> None:
     gc.freeze()
 
 
-def from_case(case: "Case", progress: Progress, plan: "Plan | None" = None, lesion: int = 0) -> Ready:
+def from_case(
+    case: "Case", progress: Progress, plan: "Plan | None" = None, lesion: int | None = None
+) -> Ready:
+    """``lesion`` is the tumor that was chosen in the import step, which overrules the plan's."""
     from planner.case_file import Consultation
     from planner.outcome import predict
     from viewer.session import Opened
 
+    if plan and lesion is not None and case.tumors:
+        plan = replace(plan, lesion=lesion)
     outcome = predict(case, plan, progress=progress) if plan else None
-    return Ready(Opened.of(Consultation(case, outcome), progress), lesion=lesion)
+    return Ready(Opened.of(Consultation(case, outcome), progress), lesion=lesion or 0)
 
 
 def from_file(path: Path, progress: Progress, mesher: Child | None = None) -> Ready | ToImport:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 if TYPE_CHECKING:
+    from planner.outcome import Outcome
     from viewer.workbench import Workbench
 
 
@@ -17,7 +18,7 @@ class Research(QObject):
         super().__init__(parent)
         self._parent = parent
         self.workbench: Workbench | None = None
-        self._put_away = False
+        self._put_away = self._holds_case = False
 
     def show(self) -> "Workbench":
         from viewer.workbench import Workbench
@@ -31,6 +32,15 @@ class Research(QObject):
         self.workbench.show()
         self.workbench.raise_()
         return self.workbench
+
+    def inspect(self, outcome: "Outcome") -> None:
+        self.show().inspect(outcome)
+        self._holds_case = True
+
+    def forget_case(self) -> None:
+        """The workbench calls what it inspects the open case, which would pass for the next patient's."""
+        if self._holds_case:
+            self.close()
 
     def choose_study(self) -> None:
         if name := QFileDialog.getExistingDirectory(self._parent, "Open a study"):
@@ -48,5 +58,5 @@ class Research(QObject):
             if not self.workbench.close():
                 return False
             self.workbench.deleteLater()
-        self.workbench, self._put_away = None, False
+        self.workbench, self._put_away, self._holds_case = None, False, False
         return True

@@ -24,11 +24,14 @@ _ONCE = {
 class TapePage(QWidget):
     confirmed = Signal(str, object)
     """The side, and the measurements in millimetres and millilitres by name."""
+    edited = Signal()
+    """A body that is being made no longer matches the form."""
     cancelled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.side = Segments(SIDE_CHOICES, "Breast to be operated on")
+        self.side.chosen.connect(self.edited)
         self.fields: dict[str, NumberField] = {}
         self.message = label(role="warning")
         self.message.hide()
@@ -72,6 +75,7 @@ class TapePage(QWidget):
                 field = self.fields[f"{side}_{name}".lstrip("_")] = NumberField(
                     title + f", {side}" * bool(side)
                 )
+                field.textEdited.connect(self.edited)
                 field.returnPressed.connect(self._confirm)
                 if not side:
                     field.setFixedWidth(134)

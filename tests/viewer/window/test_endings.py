@@ -1,12 +1,15 @@
 """Leaving a case or the window, also in the middle of work."""
 
+import signal
 import threading
 import weakref
 
-from PySide6.QtCore import Qt
+import pytest
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from formats.errors import InputError
+from viewer.window.app import wait_until_idle
 
 Key = Qt.Key
 
@@ -20,6 +23,12 @@ def test_closing_in_mid_solve_stops_every_worker_and_writes_nothing(user, desk, 
     assert desk.slow.busy and user.window.close()
     assert threading.active_count() == running - 3  # the loader, the predictor and the simulator
     assert list(tmp_path.iterdir()) == [user.file] and user.file.read_bytes() == saved
+
+
+def test_ctrl_c_in_a_slot_ends_the_wait_for_a_screenshot(user):
+    QTimer.singleShot(0, lambda: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        wait_until_idle(user.window)
 
 
 def test_a_pdf_that_is_being_written_is_finished_before_the_case_closes(user, desk, tmp_path):
