@@ -61,6 +61,8 @@ def _check(arguments: argparse.Namespace) -> None:
     load_model(arguments.model or "default")
     if not arguments.follow_up and (arguments.follow_up_axes or arguments.follow_up_units):
         raise InputError("The follow-up's axes and units need its scan. Add --follow-up FILE.")
+    if arguments.follow_up and not arguments.follow_up.is_file():
+        raise InputError(f"Cannot open {arguments.follow_up}: there is no such file. Check the path.")
     outputs = [arguments.out / f"{name}.vtp" for name in ("pre", "predicted", "simulated", "follow_up")]
     for path in filter(None, (arguments.source, arguments.follow_up)):
         if path.resolve() in map(Path.resolve, outputs):

@@ -65,7 +65,11 @@ def load_follow_up(
         except InputError as error:
             causes.append(str(error))
     cause = causes[0] if causes else "It is not the size of a chest in any unit."
-    hint = "" if axes and units else " Or give its axes and units (--follow-up-axes, --follow-up-units)."
+    hint = (
+        ""
+        if axes and units
+        else " Or give its axes and units to 'breastplan predict' (--follow-up-axes, --follow-up-units)."
+    )
     raise InputError(f"{path.name} cannot serve as the follow-up. {cause}{hint}")
 
 

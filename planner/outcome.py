@@ -134,6 +134,8 @@ def _warnings(case: Case, site: Site, plan: Plan) -> list[str]:
     firmness = site.prepared.tissue.firmness
     notes = {
         "This is a generic body, not a scan of the patient.": case.generic,
+        "Her standing shape is simulated from a prone scan. Creases and flattening from an MRI coil stay "
+        "in it, so judge the change and not the shape.": case.breast.pose == "prone",
         "The effect of radiotherapy rests on weak evidence: one study, from mammograms.": plan.radiotherapy,
         f"Tissue of density {plan.density} could not hold the scanned shape, so it was taken to be "
         f"{firmness:.1f} times as firm. Check the pose if that is unexpected.": firmness > 1,

@@ -51,6 +51,8 @@ def patient_pages(report: Report) -> list[Sheet]:
     lines = [
         "They are a computer simulation. They have not been checked against real operations.",
         *["They show a generic body, not a scan of you."] * case.generic,
+        *["They are made from a scan of you lying down, so your shape may look unfamiliar."]
+        * (case.breast.pose != "upright"),
         f"They leave out {LEFT_OUT}.",
         *["The effect of radiotherapy is a rough estimate."] * findings.outcome.plan.radiotherapy,
         "Removing all of the cancer comes first. Your surgeon may need to take more than is planned here.",

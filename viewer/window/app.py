@@ -37,7 +37,7 @@ def run_window(
     if start:
         window.load(start, meshes)
     elif not screenshot:
-        window.loader.submit(opening.load_ahead, lambda _: None)
+        window.loader.get_ready()
     if not screenshot:
         _run_until_closed(application, window)
         return

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from formats.child import Child
 from formats.errors import InputError
 from formats.landmarks import read_landmarks
 from formats.progress import Progress
@@ -24,7 +23,7 @@ from viewer.style import label
 from viewer.views import LinkedViews
 from viewer.window.controls import Segments, say, scrolling
 from viewer.window.import_form import ImportForm
-from viewer.worker import Worker
+from viewer.window.loader import Loader
 
 
 def lesion_titles(tumors: tuple[Lesion, ...]) -> list[str]:
@@ -38,12 +37,10 @@ class ImportPage(QWidget):
     """The ``Preview``, and which of its tumors to plan on."""
     cancelled = Signal()
 
-    def __init__(
-        self, source: Source, given: Answers, worker: Worker, mesher: Child, lesion: int = 0
-    ) -> None:
+    def __init__(self, source: Source, given: Answers, worker: Loader, lesion: int = 0) -> None:
         super().__init__()
         self._source, self._worker, self._nipple = source, worker, given.nipple
-        self._mesher, self._first_lesion = mesher, lesion
+        self._first_lesion = lesion
         self.preview: Preview | None = None
         self._held: Pick | None = None
         self.form = ImportForm(source)
@@ -61,6 +58,7 @@ class ImportPage(QWidget):
         self._tools = framed(tools, "")
         self._lay_out()
         worker.busy_changed.connect(self._enable)
+        worker.busy_changed.connect(self._note_cancelling)
         self.form.edited.connect(self._refresh)
         self.lesion.activated.connect(lambda: self._draw())
         self.views.grabs = self._grabs
@@ -101,7 +99,7 @@ class ImportPage(QWidget):
         self.views.show_scenes([scene], camera)
         self._enable()
         if answers.side and answers.pose and answers.axes and answers.units:
-            source, mesher = self._source, self._mesher
+            source, mesher = self._source, self._worker.started_mesher()
             self._run(lambda progress: Preview.of(source, answers, progress, mesher))
 
     def _run(self, make: Callable[[Progress], Preview]) -> None:
@@ -112,6 +110,11 @@ class ImportPage(QWidget):
                 return error
 
         self._worker.submit(job, self._show)
+
+    def _note_cancelling(self, busy: bool) -> None:
+        """A result or a changed answer replaces this at once. After the status bar's Cancel it stays."""
+        if not busy and self.preview is None:
+            say(self.message, "The preview was stopped. Click any answer to make it again.")
 
     def _show(self, result: Preview | InputError) -> None:
         is_first = self.preview is None

@@ -10,18 +10,16 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
-from formats.child import Child
-from meshing.isolated import meshing_child
 from planner.case_name import is_saved_case
 from viewer.canvas.choice import uses_opengl
 from viewer.layouts import button, column, framed, row
 from viewer.style import label
 from viewer.window import opening
+from viewer.window.loader import Loader
 from viewer.window.menus import WITHOUT_CASE, add_menus
 from viewer.window.research import Research
 from viewer.window.start_page import StartPage
 from viewer.window.status import Status
-from viewer.worker import Worker
 
 if TYPE_CHECKING:
     from viewer.window.desk import Desk
@@ -37,9 +35,8 @@ class MainWindow(QMainWindow):
         """The tape form or the import step, in front of the case until it replaces it."""
         self.model: str | Path = "default"
         self.blanked = False
-        self._mesher: Child | None = None
         self._being_replaced = self._said_to_patient = False
-        self.loader, self.research, self.status = Worker(self), Research(self), Status(self._stop)
+        self.loader, self.research, self.status = Loader(self), Research(self), Status(self._stop)
         self.menu_actions = add_menus(self)
         self._collecting = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
         self._collecting.timeout.connect(gc.collect)
@@ -88,7 +85,6 @@ class MainWindow(QMainWindow):
             return
         self.hide()  # A worker can take a moment to notice that it is cancelled.
         self.loader.close()
-        self._stop_mesher()
         self._set_entry(None)
         self._set_desk(None)
 
@@ -125,9 +121,8 @@ class MainWindow(QMainWindow):
         (self._commands | (self.desk.commands if self.desk else {}))[name]()
 
     def _submit(self, job: opening.Job, meshes: bool = True) -> None:
-        mesher = self._started_mesher() if meshes else None
         self.complain("")
-        self.loader.submit(partial(opening.run, job, mesher), self._arrive)
+        self.loader.open(job, self._arrive, meshes)
 
     def _release_page(self, busy: bool) -> None:
         if self._being_replaced and not busy:
@@ -159,7 +154,7 @@ class MainWindow(QMainWindow):
 
         if isinstance(arrival, opening.ToImport):
             lesion = arrival.plan.lesion if arrival.plan else 0
-            page = ImportPage(arrival.source, arrival.answers, self.loader, self._started_mesher(), lesion)
+            page = ImportPage(arrival.source, arrival.answers, self.loader, lesion)
             page.confirmed.connect(
                 lambda preview, lesion: self._submit(
                     lambda progress, mesher: opening.from_case(
@@ -172,20 +167,9 @@ class MainWindow(QMainWindow):
         elif not self.desk or self.desk.files.may_discard(is_earlier=True):
             self._set_desk(Desk(arrival.opened, self.menu_actions, self.model, arrival.path, arrival.lesion))
             self._set_entry(None)
-            self._stop_mesher()
-            self.loader.submit(opening.load_ahead, lambda _: None)
+            self.loader.get_ready()
         else:
             self.status.tell("The new case was NOT opened. The earlier one stays open.")
-
-    def _started_mesher(self) -> Child:
-        """It loads its libraries while the user answers questions, and stays until her case is open."""
-        self._mesher = self._mesher or meshing_child()
-        return self._mesher
-
-    def _stop_mesher(self) -> None:
-        if self._mesher:
-            self._mesher.close()
-        self._mesher = None
 
     def _set_entry(self, page: QWidget | None) -> None:
         if old := self.entry:
@@ -231,7 +215,7 @@ class MainWindow(QMainWindow):
     def _ask_tape(self) -> None:
         from viewer.window.tape_page import TapePage
 
-        self._started_mesher()
+        self.loader.started_mesher()
         page = TapePage()
         page.confirmed.connect(
             lambda side, measurements: self._submit(partial(opening.from_tape, side, measurements))
