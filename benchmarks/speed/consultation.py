@@ -81,6 +81,21 @@ def trials(folder):
         yield job("Change of plan", "window", size, window.changing, case, repeats=48, target_s=0.05)
         yield job("Longest wait in a drag", "window", size, window.dragging, case, target_s=0.1)
         yield job("Turning her, one frame", "window", size, window.turning, case, repeats=48)
+    yield job(
+        "Saved case",
+        "window, OpenGL",
+        size,
+        window.through_opengl,
+        "launching",
+        "case",
+        "open",
+        case,
+        repeats=0,
+    )
+    yield job("Change of plan", "window, OpenGL", size, window.through_opengl, "changing", case, repeats=48)
+    yield job(
+        "Turning her, one frame", "window, OpenGL", size, window.through_opengl, "turning", case, repeats=48
+    )
     for work in ("Simulation", "Range", "Map of positions", "All files"):
         yield job(work, "Python", size, working_on, case, work)
     for work in ("Map of positions", "Poses", "Patient's page", "Save", "PDF for her", "PDF for the record"):

@@ -90,7 +90,7 @@ def turning(path):
     def step():
         views = window.desk.plan_page.boards.views
         views.look(views.camera.turned(1, 0))
-        views.repaint()
+        qt.run_until(lambda: True)
 
     return step
 
@@ -121,6 +121,11 @@ def asking_for(path, work, folder):
         return seconds
 
     return step
+
+
+def through_opengl(set_up, *arguments):
+    os.environ["BREASTPLAN_RENDERER"] = "opengl"
+    return globals()[set_up](*arguments)
 
 
 def _opened(path):

@@ -9,20 +9,10 @@ from viewer.scenes.boards import plan_board
 from viewer.views import LinkedViews
 
 
-@pytest.mark.parametrize(
-    ("renderer", "expected"),
-    [
-        ("Apple M2", True),
-        ("Mesa Intel(R) UHD Graphics 620 (KBL GT2)", True),
-        ("llvmpipe (LLVM 15.0.6, 256 bits)", False),
-        ("D3D12 (Microsoft Basic Render Driver)", False),
-        (None, False),
-    ],
-)
-def test_opengl_draws_only_where_a_graphics_card_is_behind_it(monkeypatch, renderer, expected):
+def test_opengl_is_not_touched_unless_it_is_asked_for(monkeypatch):
     monkeypatch.delenv(choice.SETTING, raising=False)
-    monkeypatch.setattr(choice, "opengl_renderer", lambda: renderer)
-    assert choice.uses_opengl() == expected
+    monkeypatch.setattr(choice, "opengl_renderer", pytest.fail)
+    assert not choice.uses_opengl()
 
 
 @pytest.mark.parametrize(("setting", "cause"), [("opengl", "no OpenGL"), ("metal", "not 'metal'")])

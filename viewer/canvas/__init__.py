@@ -1,4 +1,4 @@
-"""Where the 3D views are drawn: by a graphics card where there is one, else by the processor."""
+"""Where the 3D views are drawn: by the processor, or on request by VTK through OpenGL."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol

@@ -1,7 +1,6 @@
-"""Whether this computer has a graphics card that VTK can draw with."""
+"""Whether the user asked for the views to be drawn through OpenGL, and whether this computer can."""
 
 import os
-import re
 from functools import cache
 
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
@@ -11,7 +10,6 @@ from formats.errors import InputError
 SETTING = "BREASTPLAN_RENDERER"
 _NEEDED_VERSION = (3, 2)
 _GL_RENDERER = 0x1F01
-_EMULATED = re.compile("llvmpipe|softpipe|swiftshader|software|basic render|gdi generic", re.IGNORECASE)
 
 
 def request_opengl_format() -> None:
@@ -25,16 +23,13 @@ def request_opengl_format() -> None:
 
 
 def uses_opengl() -> bool:
-    """OpenGL without a graphics card is several times slower than drawing the views ourselves."""
+    """Only on request: its libraries take a second to load, and the processor draws quickly enough."""
     setting = os.environ.get(SETTING, "").lower()
     if setting not in ("", "opengl", "processor"):
         raise InputError(f"{SETTING} is 'opengl' or 'processor', not {setting!r}.")
-    if setting == "processor":
-        return False
-    name = opengl_renderer()
-    if setting and not name:
+    if setting == "opengl" and not opengl_renderer():
         raise InputError(f"This computer has no OpenGL 3.2. Unset {SETTING}, and the processor draws.")
-    return bool(name and (setting or not _EMULATED.search(name)))
+    return setting == "opengl"
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Draws layers into pixels on the processor: for reports, and for a window without a graphics card."""
+"""Draws layers into pixels on the processor: for the window and for reports."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
