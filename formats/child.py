@@ -78,8 +78,9 @@ class Child:
     def _start(self) -> None:
         search = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
         # -P keeps the working folder, where a user may have a formats.py of her own, off the import path.
+        # Without -u, what a library printed earlier would come after the last words of a crash.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, *self._arguments],
+            [sys.executable, "-P", "-u", "-m", __name__, *self._arguments],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(search)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
