@@ -78,8 +78,9 @@ def known_answers(source: Source, answers: Answers) -> Answers:
     if isinstance(source, LabelVolume):
         return _agreed(answers, "Reading an MRI by its header", axes="LPS", units="mm")
     axes = frames.checked_axes(answers.axes) if answers.axes else None
-    plausible = frames.propose_units(source.points)
-    units = answers.units or source.units or (plausible[0] if len(plausible) == 1 else None)
+    units = answers.units or source.units
+    if units is None and len(plausible := frames.propose_units(source.points)) == 1:
+        units = plausible[0]
     if axes is None and answers.landmarks:
         marks = frames.landmarks_in_file_frame(answers.landmarks, source.axes, units)
         if source.axes is None or {"sternal_notch", "left_nipple", "right_nipple"} <= set(marks):

@@ -15,7 +15,6 @@ from meshing.nearest import Attachment, nearest_on_surface
 from meshing.scan import POSES, Pose, Surface
 from meshing.solid import Region
 from meshing.triangles import point_normals, tetrahedron_volumes
-from simulate import bulk
 from simulate.chest import Chest
 from simulate.compiling import compiling_reported
 from simulate.elastic import ElasticBody, Structure
@@ -124,19 +123,11 @@ def scanned_body(breast: Breast, tissue: Tissue) -> ElasticBody:
     )
 
 
-def _load_kernels(body: ElasticBody, progress: Progress) -> None:
-    with compiling_reported(progress):
-        body.energy(body.rest_mm)
-        if factor := body.factor(body.rest_mm, body.pressures(body.rest_mm)):
-            factor.solve(body.rest_mm)
-
-
 def prepare(breast: Breast, tissue: Tissue, progress: Progress = silent) -> PreparedBreast:
     """Scanned pose → unloaded → the other two poses. Raises ``NotConverged`` rather than guess."""
     scanned = scanned_body(breast, tissue)
-    if not bulk.add_tangent.signatures:
-        _load_kernels(scanned, progress)
-    unloaded, share = unload(scanned, portion(progress, 0, 0.6))
+    with compiling_reported(progress):  # Unloading is the first to use the solver's kernels.
+        unloaded, share = unload(scanned, portion(progress, 0, 0.6))
     if share < 1:
         tissue = replace(tissue, firmness=tissue.firmness / share)
         scanned = scanned_body(breast, tissue)
