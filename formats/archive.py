@@ -3,7 +3,6 @@
 import json
 import math
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 
 from formats.atomic import atomic_file
 from formats.errors import InputError
-from formats.reading import unpacks_in_steps
+from formats.reading import ZIP_DAMAGE, unpacks_in_steps
 
 MAX_UNPACKED_BYTES = 2_000_000_000
 _HEADER = "header.json"
@@ -86,7 +85,7 @@ class ArchiveFormat:
             )
 
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
+_DAMAGE = (*ZIP_DAMAGE, KeyError, TypeError, ValueError)
 
 
 def _entry(name: str) -> zipfile.ZipInfo:

@@ -1,7 +1,6 @@
 """A microwave scan, the rig that took it, and the array file that holds both."""
 
 import zipfile
-import zlib
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 
 from formats.atomic import atomic_file
 from formats.errors import InputError
+from formats.reading import ZIP_DAMAGE
 from formats.text import read_bytes
 
 FORMAT_VERSION = 1
@@ -20,8 +20,7 @@ MAX_CHANNELS = 5_000
 MAX_FREQUENCIES = 20_001
 _SAME_PLACE_MM = 0.5
 _RIG_ARRAYS = ("antennas_mm", "channels", "frequencies_hz")
-_ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
-_DAMAGE = (*_ZIP_DAMAGE, MemoryError, OverflowError, SyntaxError, TokenError, TypeError, ValueError)
+_DAMAGE = (*ZIP_DAMAGE, MemoryError, OverflowError, SyntaxError, TokenError, TypeError, ValueError)
 
 
 @dataclass(frozen=True, eq=False)

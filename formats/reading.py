@@ -1,6 +1,7 @@
 """What the readers of scans, volumes and landmarks share."""
 
 import zipfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from formats.child import Child, ChildStopped, Result
 from formats.errors import InputError
 
 _TIME_LIMIT_S = 180
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+"""What zipfile raises on a damaged archive."""
 
 
 def file_size(path: Path) -> int:

@@ -8,6 +8,9 @@ import scipy
 
 from meshing.scan import Surface
 
+NEAR_ELEMENTS = 48
+"""The element that holds a point is looked for among this many, by the nearness of their centres."""
+
 
 @dataclass(frozen=True)
 class Attachment:
@@ -33,7 +36,7 @@ def attach_to_tetrahedra(nodes_mm: np.ndarray, tetrahedra: np.ndarray, points_mm
     """Tie each point to its element. A point outside the mesh gets a negative weight."""
     corners = nodes_mm[tetrahedra]
     _, near = scipy.spatial.KDTree(corners.mean(axis=1), balanced_tree=False).query(
-        points_mm, min(48, len(corners))
+        points_mm, min(NEAR_ELEMENTS, len(corners))
     )
     near = near.reshape(len(points_mm), -1)
     edges = (corners[near][:, :, 1:] - corners[near][:, :, :1]).transpose(0, 1, 3, 2)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from meshing.breast import outward
-from meshing.nearest import Attachment, attach_to_tetrahedra
+from meshing.nearest import NEAR_ELEMENTS, Attachment, attach_to_tetrahedra
 from meshing.scan import Side
 from meshing.solid import Region
 from meshing.triangles import area_vectors, pierced, tetrahedron_volumes, unit
@@ -18,7 +18,6 @@ Quadrant = Literal["UOQ", "UIQ", "LOQ", "LIQ"]
 QUADRANTS: tuple[Quadrant, ...] = ("UOQ", "UIQ", "LOQ", "LIQ")
 QUADRANT_NAMES = {"UOQ": "upper outer", "UIQ": "upper inner", "LOQ": "lower outer", "LIQ": "lower inner"}
 _WALL_BLUR_MM = 20.0
-_NEAR_ELEMENTS = 48
 # The four-point Gauss rule of a tetrahedron.
 _SAMPLES = np.full((4, 4), 0.1381966011250105) + np.eye(4) * 0.4472135954999580
 
@@ -95,7 +94,7 @@ class Site:
 
     def attach(self, points_mm: np.ndarray) -> Attachment:
         tetrahedra = self.prepared.breast.tetrahedra
-        near = np.unique(self._centres.query(points_mm, min(_NEAR_ELEMENTS, len(tetrahedra)))[1])
+        near = np.unique(self._centres.query(points_mm, min(NEAR_ELEMENTS, len(tetrahedra)))[1])
         return attach_to_tetrahedra(self.nodes_mm, tetrahedra[near], points_mm)
 
     @cached_property

@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
@@ -15,6 +14,7 @@ import numpy as np
 
 from formats.archive import ArchiveFormat
 from formats.errors import InputError
+from formats.reading import ZIP_DAMAGE
 from regress.cohort import Cohort
 from regress.evaluation.folds import interval_over_patients
 from regress.evaluation.scores import DISTANCES, SCORE_SHAPES, Answer
@@ -29,7 +29,7 @@ EXPLAINED = ("weighted-forest", "forest")
 _CASES_A_FILE = 200  # Opening a file takes as long as its list of members is.
 _SETTING = ("rate", "trees", "features", "leaf", "learning_rate", "rounds")
 _SWEEP_STEP = {"rate", "average", "hausdorff", "fit_cpu_s"}
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OSError, RuntimeError, ValueError)
+_DAMAGE = (*ZIP_DAMAGE, KeyError, MemoryError, ValueError)
 
 
 @dataclass(frozen=True)
