@@ -14,14 +14,10 @@ def register(commands: Commands) -> None:
 
 def _renderer() -> str:
     if not has_display():
-        return "the processor (no display)"
-    from viewer.canvas.choice import opengl_renderer, uses_opengl
-    from viewer.window.app import start_application
+        return "the fallback rasteriser (VTK needs a display)"
+    from viewer.canvas.choice import describe_renderer
 
-    start_application()
-    return (
-        f"{'OpenGL' if uses_opengl() else 'the processor'} (OpenGL offers {opengl_renderer() or 'nothing'})"
-    )
+    return describe_renderer()
 
 
 def _info(arguments: argparse.Namespace) -> Reply:

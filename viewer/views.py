@@ -53,27 +53,24 @@ class LinkedViews(QWidget):
         self._grabbed_view: int | None = None
         self._found: Pick | None = None
         self._moved = False
+        self._drawn: tuple[object, bool] = None, False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("3D views")
         self.setProperty("fills", True)
-        # Smoothing the edges takes longer, so it waits until the picture is still.
+        # The finer picture takes longer, so it waits until nothing moves.
         self._still = QTimer(self, singleShot=True, interval=_STILL_MS)
-        self._still.timeout.connect(lambda: self._draw(smooth=True))
+        self._still.timeout.connect(lambda: self._draw(still=True))
         self.setMinimumSize(320, 140)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_scenes(self, scenes: Sequence[Scene], camera: Camera | None = None) -> None:
         """One view for each scene. A layer that is the same object as before costs nothing."""
-        same_layers = [scene.layers for scene in scenes] == [scene.layers for scene in self.scenes]
         self.scenes = tuple(scenes)
-        if same_layers and camera is None:
-            self._captions.update()
-            return
         self.look(camera or self.camera)
 
     def look(self, camera: Camera) -> None:
         self.camera = camera
-        self._draw(smooth=False)
+        self._draw(still=False)
         self._captions.update()
         if self._grabbed_view is None:
             self._still.start()
@@ -98,8 +95,12 @@ class LinkedViews(QWidget):
         self._still.stop()
         self._canvas.close()
 
-    def _draw(self, smooth: bool) -> None:
-        self._canvas.draw([scene.layers for scene in self.scenes] or [()], self.camera, smooth)
+    def _draw(self, still: bool) -> None:
+        views = [scene.layers for scene in self.scenes] or [()]
+        content = views, self.camera, self.size(), self.devicePixelRatioF()
+        if self._drawn not in ((content, still), (content, True)):
+            self._drawn = content, still
+            self._canvas.draw(views, self.camera, still)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         for child in (self._canvas.widget, self._captions):

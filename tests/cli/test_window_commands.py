@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from matplotlib.image import imread
 from cli.main import main
 from formats.surfaces import write_surface
 from planner.chest import PosedChest
+from viewer.canvas import trial
 
 ROOT = Path(__file__).parents[2]
 SCALED = """
@@ -27,6 +29,7 @@ def save_after_a_pick(window, path, save=app.save_screenshot):
     at = views.position_of(tumor).toPoint()
     QTest.mouseClick(window.windowHandle(), Qt.MouseButton.LeftButton, pos=views.mapTo(window, at))
     print(*views.mapTo(window, at).toTuple(), np.abs(picks[0].point_mm - tumor)[::2].max())
+    print(type(views._canvas).__name__)
     save(window, path)
 
 app.save_screenshot = save_after_a_pick
@@ -92,17 +95,32 @@ def test_predict_reports_distances_to_a_follow_up(kept_case_path, kept_consultat
     assert (tmp_path / "out" / "follow_up.vtp").exists()
 
 
+@pytest.fixture
+def machine(request, tmp_path):
+    if request.param != "crashing":
+        return request.param
+    # Loading a library that is cut short kills the process, as a bad driver does.
+    (tmp_path / "swrast_dri.so").write_bytes(Path(np._core._multiarray_umath.__file__).read_bytes()[:4096])
+    environment = {"LIBGL_DRIVERS_PATH": str(tmp_path)}
+    run = subprocess.run([sys.executable, "-P", trial.__file__], env=os.environ | environment, cwd=tmp_path)
+    if run.returncode == 0:
+        pytest.skip("this Mesa loads no driver from LIBGL_DRIVERS_PATH")
+    assert run.returncode in (-signal.SIGBUS, -signal.SIGSEGV)
+    return environment
+
+
 @pytest.mark.parametrize(
-    "machine",
+    ("machine", "canvas"),
     [
-        {"BREASTPLAN_RENDERER": "opengl"},
-        {"QT_XCB_GL_INTEGRATION": "none"},
-        {"DISPLAY": "", "WAYLAND_DISPLAY": ""},
+        ({"BREASTPLAN_RENDERER": "opengl"}, "OpenGLCanvas"),
+        ("crashing", "ProcessorCanvas"),
+        ({"DISPLAY": "", "WAYLAND_DISPLAY": ""}, "ProcessorCanvas"),
     ],
-    ids=["through OpenGL", "without OpenGL", "without a display"],
+    ids=["through VTK", "with a driver that crashes", "without a display"],
+    indirect=["machine"],
 )
 def test_at_150_percent_the_screenshot_shows_the_tumor_where_a_click_finds_it(
-    kept_case_path, tmp_path, machine
+    kept_case_path, tmp_path, machine, canvas
 ):
     printed = python(
         SCALED, "open", kept_case_path, "--screenshot", tmp_path / "s.png", QT_SCALE_FACTOR="1.5", **machine
@@ -113,3 +131,17 @@ def test_at_150_percent_the_screenshot_shows_the_tumor_where_a_click_finds_it(
     rows, columns = np.nonzero(image[:, 460:, 0] > 3 * image[:, 460:, 1] + 0.05)
     assert (columns.mean() + 460, rows.mean()) == pytest.approx((1.5 * x, 1.5 * y), abs=3)
     assert error_mm < 1
+    assert printed.split()[3] == canvas
+
+
+@pytest.mark.parametrize(
+    ("machine", "renderer"),
+    [
+        ({}, "VTK, on "),
+        ({"QT_XCB_GL_INTEGRATION": "none"}, "the fallback"),
+        ({"MESA_GL_VERSION_OVERRIDE": "2.1"}, "the fallback"),
+    ],
+    ids=["with OpenGL", "without OpenGL", "with OpenGL 2.1"],
+)
+def test_info_names_what_draws_the_window(machine, renderer):
+    assert f"renderer: {renderer}" in python("from cli.main import main; main(['info'])", **machine)

@@ -1,11 +1,11 @@
-"""Where the 3D views are drawn: by the processor, or on request by VTK through OpenGL."""
+"""Where the 3D views are drawn: by VTK, or by our rasteriser where there is no OpenGL."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtWidgets import QWidget
 
-from viewer.canvas.choice import uses_opengl
+from viewer.canvas.choice import has_graphics_card, uses_opengl
 
 if TYPE_CHECKING:
     from viewer.scenes.camera import Camera
@@ -16,8 +16,8 @@ class Canvas(Protocol):
     @property
     def widget(self) -> QWidget: ...
 
-    def draw(self, views: Sequence[tuple["Layer", ...]], camera: "Camera", smooth: bool) -> None:
-        """Side by side, at the next paint. ``smooth`` edges take longer."""
+    def draw(self, views: Sequence[tuple["Layer", ...]], camera: "Camera", still: bool) -> None:
+        """Side by side, at the next paint. A ``still`` picture is finer, and takes longer."""
 
     def close(self) -> object: ...
 
@@ -26,7 +26,7 @@ def canvas_in(parent: QWidget) -> Canvas:
     if uses_opengl():
         from viewer.canvas.opengl import OpenGLCanvas
 
-        return OpenGLCanvas(parent)
+        return OpenGLCanvas(parent, shades_hollows=has_graphics_card())
     from viewer.canvas.processor import ProcessorCanvas
 
     return ProcessorCanvas(parent)

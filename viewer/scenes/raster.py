@@ -1,63 +1,50 @@
-"""Draws layers into pixels on the processor: for the window and for reports."""
+"""Draws what VTK would, on the processor: for files, and for a window without OpenGL."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
 
 import numba
 import numpy as np
+from PIL import Image
 
 from formats.progress import Progress
 from simulate.compiling import compiling_reported
 from viewer.scenes.camera import Camera
-from viewer.scenes.scene import BACKDROP, SEE_THROUGH_MM, SKIN, Layer
+from viewer.scenes.scene import AMBIENT, BACKDROP, LIGHTS, SEE_THROUGH_MM, SHEEN, SHEEN_POWER, SKIN, Layer
 from viewer.scenes.shapes import balls
 
-_OPAQUE = 0xFF000000
 _LEAST_AREA = 1e-9  # below which a triangle is a line, and its weights are rounding noise
 _OVERLAP_PX = 1e-6  # so that rounding opens no gap between neighbouring triangles
 
 
-@dataclass(frozen=True)
-class Raster:
-    camera: Camera
-    smooth: bool  # With it, four samples make each pixel.
-    samples: np.ndarray  # (height, width) of 0xFFRRGGBB
-    depth: np.ndarray
-
-    @classmethod
-    def blank(cls, camera: Camera, size: tuple[int, int], backdrop: str, smooth: bool) -> Self:
-        """``backdrop`` is like ``#33404d``."""
-        shape = (2 * size[1], 2 * size[0]) if smooth else size[::-1]
-        color = _OPAQUE | int(backdrop[1:], 16)
-        return cls(camera, smooth, np.full(shape, color, np.uint32), np.full(shape, -np.inf, np.float32))
-
-    def with_layers(self, layers: Sequence[Layer]) -> Self:
-        """A copy with these drawn too. Translucent ones come last, over all that is there."""
-        if not layers:
-            return self
-        samples, depth = self.samples.copy(), self.depth.copy()
-        for layer in sorted(layers, key=lambda layer: layer.opacity < 1):
-            points = self.camera.project(layer.points_mm, (depth.shape[1], depth.shape[0]))
-            points[:, 2] += layer.lift * SEE_THROUGH_MM
-            triangles, colors = np.ascontiguousarray(layer.triangles, np.int64), layer.lit_colors(self.camera)
-            _fill(samples, depth, points, triangles, colors, float(layer.opacity), layer.hides_inside)
-        return replace(self, samples=samples, depth=depth)
-
-    def pixels(self) -> np.ndarray:
-        """(height, width) of 0xFFRRGGBB."""
-        return _halved(self.samples) if self.smooth else self.samples
-
-
-def render(layers: Sequence[Layer], camera: Camera, size: tuple[int, int], backdrop: str) -> np.ndarray:
-    """(height, width, 3) bytes, with smooth edges."""
-    packed = Raster.blank(camera, size, backdrop, smooth=True).with_layers(layers).pixels()
-    return np.stack([(packed >> shift).astype(np.uint8) for shift in (16, 8, 0)], axis=2)
+def render(
+    layers: Sequence[Layer], camera: Camera, size: tuple[int, int], backdrop: str, smooth: bool = True
+) -> np.ndarray:
+    """(height, width, 3) bytes. ``backdrop`` is like ``#33404d``."""
+    samples = 2 if smooth else 1
+    size = samples * size[0], samples * size[1]
+    image, depth = np.array(Image.new("RGB", size, backdrop)), np.full(size[::-1], -np.inf, np.float32)
+    for layer in sorted(layers, key=lambda layer: layer.opacity < 1):
+        points = camera.project(layer.points_mm, size)
+        points[:, 2] += layer.lift * SEE_THROUGH_MM
+        triangles = np.ascontiguousarray(layer.triangles, np.int64)
+        _fill(image, depth, points, triangles, _lit(layer, camera), float(layer.opacity), layer.hides_inside)
+    return np.asarray(Image.fromarray(image).reduce(samples))
 
 
 def load_kernels(progress: Progress) -> None:
     with compiling_reported(progress):
         render([balls(np.zeros(3), 1, SKIN)], Camera(), (2, 2), BACKDROP)
+
+
+def _lit(layer: Layer, camera: Camera) -> np.ndarray:
+    """Phong's model, at each point."""
+    normals = layer.unit_normals @ camera.axes.T
+    normals[normals[:, 2] < -0.6] *= -1  # a sheet that is seen from behind
+    toward, strengths = (np.array(column) for column in zip(*LIGHTS, strict=True))
+    facing = normals @ toward.T
+    mirrored = (facing > 0) * (2 * facing * normals[:, 2:] - toward[:, 2]).clip(0)
+    light, sheen = AMBIENT + facing.clip(0) @ strengths, SHEEN * mirrored**SHEEN_POWER @ strengths
+    return np.ascontiguousarray(light[:, None] * layer.colors() + sheen[:, None] * layer.sheen_color)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"arcp", "contract"})
@@ -98,15 +85,10 @@ def _fill(
                 near = np.float32(u * points[a, 2] + v * points[b, 2] + w * points[c, 2])
                 if near > depth[row, column]:
                     depth[row, column] = near
-                    pixel = 0xFF
                     for k in range(3):
                         color = 255 * (u * colors[a, k] + v * colors[b, k] + w * colors[c, k])
-                        if opacity < 1:
-                            color = opacity * color + (1 - opacity) * (
-                                image[row, column] >> (16 - 8 * k) & 255
-                            )
-                        pixel = pixel << 8 | min(max(int(color + 0.5), 0), 255)
-                    image[row, column] = pixel
+                        color = opacity * color + (1 - opacity) * image[row, column, k]
+                        image[row, column, k] = min(max(int(color + 0.5), 0), 255)
 
 
 @numba.njit(inline="always", error_model="numpy")
@@ -127,19 +109,3 @@ def _covered(low: float, high: float, count: int) -> tuple[int, int]:
     return int(np.ceil(min(max(low - _OVERLAP_PX, 0.0), count))), int(
         min(max(high + 1 + _OVERLAP_PX, 0.0), count)
     )
-
-
-@numba.njit(cache=True, nogil=True)
-def _halved(image: np.ndarray) -> np.ndarray:
-    """The mean of each two by two pixels. Red and blue lie far enough apart to be summed as one number."""
-    halved = np.empty((image.shape[0] // 2, image.shape[1] // 2), np.uint32)
-    for row in range(halved.shape[0]):
-        for column in range(halved.shape[1]):
-            red_and_blue, green = np.int64(0x020002), np.int64(0x0200)
-            for down in range(2):
-                for across in range(2):
-                    pixel = np.int64(image[2 * row + down, 2 * column + across])
-                    red_and_blue += pixel & 0xFF00FF
-                    green += pixel & 0xFF00
-            halved[row, column] = _OPAQUE | (red_and_blue >> 2 & 0xFF00FF) | (green >> 2 & 0xFF00)
-    return halved

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numba
 import numpy as np
 
 from meshing.scan import Side
-from meshing.triangles import pierced, point_normals, unit
+from meshing.triangles import pierced, point_normals
 from planner.outcome import DISCLAIMER
-from simulate.vectors import dot, row
 from viewer.scenes.camera import Camera
 
 Color = tuple[float, float, float]
@@ -19,16 +17,11 @@ WOUND: Color = (0.98, 0.62, 0.12)
 MARKER: Color = (0.11, 0.55, 0.85)
 BACKDROP = "#33404d"
 
-_AMBIENT = 0.22
-_LIGHTS = (
-    ((0.0, 0.72, 0.69), 0.56),
-    ((-0.75, 0.1, 0.65), 0.17),
-    ((0.75, 0.1, 0.65), 0.17),
-    ((0.0, -0.3, 0.95), 0.12),
-)
+AMBIENT = 0.16
+SHEEN, SHEEN_POWER = 0.3, 5  # A broad highlight, which shows a hollow in skin that faces the light.
+LIGHTS = (((0.0, 0.6, 0.8), 0.52), ((0.0, -0.2, 0.98), 0.26))
 """Toward each light (right, up, to the viewer), and its strength. Even from both sides: a light from one
 side would make equal breasts look unequal."""
-_LIGHT_VECTORS = np.array([strength * unit(np.array(toward)) for toward, strength in _LIGHTS])
 SEE_THROUGH_MM = 500.0
 
 
@@ -45,33 +38,19 @@ class Layer:
     def colors(self) -> np.ndarray:
         return np.broadcast_to(self.color, self.points_mm.shape)
 
-    def lit_colors(self, camera: Camera) -> np.ndarray:
-        """(points, 3). Lit here, so that the window and the reports show the same on every computer."""
-        return _lit(self._normals, camera.axes, _LIGHT_VECTORS, np.array(self.colors(), float, order="C"))
+    @cached_property
+    def sheen_color(self) -> np.ndarray:
+        """Its mean colour, as a white highlight would bleach a small coloured thing."""
+        return self.colors().sum(axis=0) / max(len(self.points_mm), 1)
 
     @property
     def hides_inside(self) -> bool:
         return self.one_sided or self.opacity < 1
 
     @cached_property
-    def _normals(self) -> np.ndarray:
+    def unit_normals(self) -> np.ndarray:
         normals = point_normals(self.points_mm, self.triangles) if self.normals is None else self.normals
         return np.ascontiguousarray(normals, float).reshape(self.points_mm.shape)
-
-
-@numba.njit(cache=True, nogil=True)
-def _lit(normals: np.ndarray, axes: np.ndarray, lights: np.ndarray, colors: np.ndarray) -> np.ndarray:
-    lit = np.empty(colors.shape)
-    for point in range(len(normals)):
-        normal = row(normals, point)
-        turned = dot(normal, row(axes, 0)), dot(normal, row(axes, 1)), dot(normal, row(axes, 2))
-        facing = -1.0 if turned[2] < -0.6 else 1.0  # a sheet that is seen from behind
-        light = _AMBIENT
-        for number in range(len(lights)):
-            light += max(facing * dot(turned, row(lights, number)), 0.0)
-        for channel in range(3):
-            lit[point, channel] = min(max(light * colors[point, channel], 0.0), 1.0)
-    return lit
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from simulate.tissue import Density
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.scene import MARKER, SKIN, Layer, Mark, Scene, side_caption, side_marks
-from viewer.scenes.shading import Shading
 from viewer.scenes.shapes import loop
 from viewer.scenes.subdivision import subdivided, tidy_rim
 
@@ -70,12 +69,12 @@ class Stage:
         curves = [outline_curve(case.chest, ring)] if chest and case.chest and ring is not None else []
         outline = tuple(loop(curve, 1.0, MARKER) for curve in curves)
         stage = cls(case.side, caption, chest or _alone(skin), tuple(nipples), focus, outline)
-        _ = stage.before  # on the caller's thread, which is not the window's
+        _ = stage.before.unit_normals  # on the caller's thread, which is not the window's
         return stage
 
     @cached_property
     def before(self) -> Layer:
-        return self._shaded(self.body.before.points_mm)
+        return self._skin_at(self.body.before.points_mm)
 
     @cached_property
     def marks(self) -> tuple[Mark, ...]:
@@ -83,7 +82,7 @@ class Stage:
 
     def layer(self, skin: Surface | None = None) -> Layer:
         """The body with the operated breast's skin lying as ``skin``, or as before surgery."""
-        return self.before if skin is None else self._shaded(self.body.with_skin(skin).points_mm)
+        return self.before if skin is None else self._skin_at(self.body.with_skin(skin).points_mm)
 
     def painted(self, layer: Layer, values: np.ndarray, scale: ColorScale) -> Layer:
         """``layer`` with the operated breast coloured by a value for each point of its skin."""
@@ -99,14 +98,8 @@ class Stage:
         """From the front, on both breasts or ``close`` on the operated one."""
         return Camera.framing(self.body.skin_mm, 1.15) if close else Camera.framing(self.focus_mm, 1.12)
 
-    def _shaded(self, points_mm: np.ndarray) -> Layer:
-        normals, light = self._shading.of(points_mm)
-        triangles = self.body.before.triangles
-        return Layer(points_mm, triangles, self._tint * light[:, None], normals=normals, one_sided=True)
-
-    @cached_property
-    def _shading(self) -> Shading:
-        return Shading(self.body.before)
+    def _skin_at(self, points_mm: np.ndarray) -> Layer:
+        return Layer(points_mm, self.body.before.triangles, self._tint, one_sided=True)
 
     @cached_property
     def _tint(self) -> np.ndarray:

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from formats.atomic import atomic_file
 from formats.errors import InputError
-from viewer.canvas.choice import request_opengl_format
+from viewer.canvas.choice import start_choosing
+from viewer.canvas.trial import request_opengl_format
 from viewer.style import apply_style
 from viewer.window import opening
 from viewer.window.main_window import MainWindow
@@ -55,6 +56,7 @@ def run_window(
 def start_application() -> QApplication:
     # PySide reads the source of every module that is imported after it, for a `__feature__` that none uses.
     builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+    start_choosing()
     request_opengl_format()
     application = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(application, QApplication)

@@ -11,7 +11,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
 from planner.case_name import is_saved_case
-from viewer.canvas.choice import uses_opengl
 from viewer.layouts import button, column, framed, row
 from viewer.style import label
 from viewer.window import opening
@@ -106,11 +105,6 @@ class MainWindow(QMainWindow):
         notice.setStretch(0, 1)
         self._notice = framed(notice, "bar")
         self.setCentralWidget(framed(column(self._notice, self._pages, spacing=0), ""))
-        if uses_opengl():
-            from PySide6.QtOpenGLWidgets import QOpenGLWidget
-
-            # Qt closes and reopens a window that gets its first OpenGL widget after it was shown.
-            QOpenGLWidget(self).hide()
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setWindowTitle("breastplan[*]")
@@ -152,6 +146,7 @@ class MainWindow(QMainWindow):
         from viewer.window.desk import Desk
         from viewer.window.import_page import ImportPage
 
+        was_active = self.isActiveWindow()
         if isinstance(arrival, opening.ToImport):
             lesion = arrival.plan.lesion if arrival.plan else 0
             page = ImportPage(arrival.source, arrival.answers, self.loader, lesion)
@@ -170,6 +165,8 @@ class MainWindow(QMainWindow):
             self.loader.get_ready()
         else:
             self.status.tell("The new case was NOT opened. The earlier one stays open.")
+        if was_active:  # Qt reopens a window when it gets its first OpenGL view.
+            self.activateWindow()
 
     def _set_entry(self, page: QWidget | None) -> None:
         if old := self.entry:

@@ -56,10 +56,12 @@ def run(job: Job, mesher: Child | None, progress: Progress) -> Ready | ToImport:
 
 
 def load_libraries(progress: Progress) -> None:
-    """All that the window's own thread would otherwise wait for, the first drawing included."""
+    """All that the window's own thread would otherwise wait for, the choice of renderer included."""
     import_module("viewer.window.desk")
-    import_module("viewer.canvas.opengl" if uses_opengl() else "viewer.canvas.processor")
-    import_module("viewer.scenes.raster").load_kernels(progress)
+    if uses_opengl():
+        import_module("viewer.canvas.opengl")
+    else:
+        import_module("viewer.scenes.raster").load_kernels(progress)
     _spare_libraries()
 
 

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.path import Path
 
-from meshing.scan import Surface
 from meshing.triangles import edges_with_counts, enclosed_volume
 from planner import Plan, predict
 from viewer.findings import Findings
@@ -13,9 +12,8 @@ from viewer.scenes import boards
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.excision import excision_layers
-from viewer.scenes.raster import Raster, render
+from viewer.scenes.raster import render
 from viewer.scenes.scene import Layer, pick, side_marks
-from viewer.scenes.shading import Shading
 from viewer.scenes.shapes import balls
 from viewer.scenes.subdivision import subdivided
 
@@ -105,8 +103,8 @@ def test_a_prone_scan_is_never_captioned_as_standing_until_it_has_been_stood_up(
 def test_a_triangle_covers_the_pixels_that_matplotlib_finds_inside_it(coordinates):
     corners = np.insert(np.reshape(coordinates, (3, 2)), 1, 0, axis=1)
     camera, size = Camera(), (40, 30)
-    drawn = Raster.blank(camera, size, "#000000", False).with_layers([Layer(corners, np.array([[0, 1, 2]]))])
-    covered = drawn.pixels() & 0xFFFFFF > 0
+    drawn = render([Layer(corners, np.array([[0, 1, 2]]))], camera, size, "#000000", smooth=False)
+    covered = drawn.any(axis=2)
     outline = Path(camera.project(corners, size)[[0, 1, 2, 0], :2], closed=True)
     centres = np.indices(size).T.reshape(-1, 2) + 0.5
     # A centre on the outline may go either way.
@@ -116,16 +114,3 @@ def test_a_triangle_covers_the_pixels_that_matplotlib_finds_inside_it(coordinate
     ]
     assert covered.ravel()[np.all(nudged, axis=0)].all()
     assert covered.sum() <= np.any(nudged, axis=0).sum() + 3
-
-
-def test_shading_a_moved_patch_gives_what_shading_the_whole_shape_afresh_does():
-    ball = trimesh.creation.icosphere(4, radius=50)
-    points, triangles = np.array(ball.vertices), np.array(ball.faces)
-    dented = points * (1 - 0.02 * (points[:, 2:] - 45).clip(0) ** 1.5)
-    normals, light = Shading(Surface(points, triangles)).of(dented)
-    assert light == pytest.approx(Shading(Surface(dented, triangles)).of(dented)[1])
-    assert (
-        np.sum(normals * trimesh.Trimesh(dented, triangles, process=False).vertex_normals, axis=1).min()
-        > 0.99
-    )
-    assert light[points[:, 2].argmax()] < 0.95 and light[points[:, 2].argmin()] == 1

@@ -66,7 +66,12 @@ class User:
         self.qtbot.keyClicks(field, text)
 
     def wait(self):
+        """Also for the keyboard, which the window loses for a moment when it gets its first views."""
+        was_active = self.window.isActiveWindow()
         self.qtbot.waitUntil(lambda: not self.window.status.busy, timeout=300_000)
+        self.qtbot.waitUntil(
+            lambda: QApplication.activeWindow() is not None or not was_active, timeout=30_000
+        )
 
     def open(self, path):
         self.file = path
@@ -102,4 +107,5 @@ def desk(user, kept_case_path, tmp_path):
     user.file.write_bytes(kept_case_path.read_bytes())
     user.ctrl(Qt.Key.Key_O)
     user.qtbot.waitUntil(lambda: user.window.desk is not None, timeout=300_000)
+    user.activate()
     return user.window.desk
