@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cli.command import Commands, Reply, add_command
+from cli.command import Commands, Reply, add_command, files_read
 from formats.errors import InputError
 from formats.writable import check_output
 
@@ -69,7 +69,8 @@ def read(paths: Sequence[Path], mapping: Path | None, scores: Sequence[str] = ()
 
 
 def read_study(arguments: argparse.Namespace, scores: Sequence[str] = ()) -> tuple["Cohort", "Cohort | None"]:
-    protect_inputs(arguments, arguments.report)
+    if arguments.report:
+        check_output(arguments.report, files_read(arguments, "report"))
     cohort = read(arguments.tables, arguments.mapping, scores)
     return cohort, read(arguments.test, arguments.test_mapping, scores) if arguments.test else None
 
@@ -78,18 +79,8 @@ def given(arguments: argparse.Namespace, *options: str) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in options if getattr(arguments, name) is not None}
 
 
-def protect_inputs(arguments: argparse.Namespace, out: Path | None) -> None:
-    """Refuse a name that cannot be written to, before any slow work."""
-    if out is None:
-        return
-    options = vars(arguments)
-    single = (options.get(name) for name in ("mapping", "test_mapping", "indicators", "fitted"))
-    inputs = [*arguments.tables, *(options.get("test") or ()), *map(Path, filter(None, single))]
-    check_output(out, inputs)
-
-
 def train_and_save(arguments: argparse.Namespace, train: Callable[["Cohort"], Any]) -> Reply:
-    protect_inputs(arguments, arguments.out)
+    check_output(arguments.out, files_read(arguments))
     cohort = read(arguments.tables, arguments.mapping)
     model = train(cohort)
     model.save(arguments.out)

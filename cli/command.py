@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from formats.progress import Progress
@@ -33,6 +34,17 @@ def add_group(commands: Commands, name: str, summary: str) -> Commands:
     """Add a command that only holds further commands, such as ``study``."""
     parser = commands.add_parser(name, help=summary, description=summary)
     return parser.add_subparsers(required=True, metavar="COMMAND")
+
+
+def files_read(arguments: argparse.Namespace, *outputs: str) -> list[Path]:
+    """Every file that the options name, but for ``--out`` and ``outputs``. A new option needs no entry."""
+
+    def paths_in(value: object) -> list[Path]:
+        if isinstance(value, list | tuple):
+            return [path for each in value for path in paths_in(each)]
+        return [Path(value)] if isinstance(value, Path | str) else []  # A model's file is given as text.
+
+    return paths_in([value for name, value in vars(arguments).items() if name not in ("out", *outputs)])
 
 
 def progress_to_stderr() -> Progress:

@@ -20,8 +20,10 @@ def register(commands: Commands) -> None:
 
 
 def _compare(arguments: argparse.Namespace) -> Reply:
-    from planner.comparison import MEASURES, compare_files
+    from planner.comparison import FILES, MEASURES, compare_files, comparison_folder
 
+    if arguments.out:
+        comparison_folder(arguments.out, [arguments.a, arguments.b]).check(FILES)
     options = {name: getattr(arguments, name) for name in ("paired", "align", "axes", "units")}
     comparison = compare_files(arguments.a, arguments.b, **options, progress=progress_to_stderr())
     if arguments.out:

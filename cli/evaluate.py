@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from cli.command import Commands, Reply, add_command, progress_to_stderr
+from cli.command import Commands, Reply, add_command, files_read, progress_to_stderr
 from formats.errors import InputError
 from formats.writable import check_output
 
@@ -63,7 +63,8 @@ def _pairs(arguments: argparse.Namespace) -> Reply:
 
     pairs, out = read_pairs(arguments.index), arguments.out
     if out:
-        check_output(out, [arguments.index, *(path for pair in pairs for path in (pair.before, pair.after))])
+        listed = [path for pair in pairs for path in (pair.before, pair.after, pair.source["landmarks"])]
+        check_output(out, [*files_read(arguments), *filter(None, listed)])
     found = validate(pairs, arguments.model, arguments.fit_healing, progress_to_stderr())
     if out:
         found.table().write(out)
@@ -90,15 +91,16 @@ def _pairs(arguments: argparse.Namespace) -> Reply:
 
 
 def _evaluate(arguments: argparse.Namespace) -> Reply:
-    from planner.study import entrants_of, evaluate
+    from planner.study import entrants_of, evaluate, evaluation_folder
     from regress.cohort import Cohort
     from regress.evaluation import entrants
     from regress.evaluation.budget import BUDGETS
-    from viewer.study.report import write_report
+    from viewer.study.report import check_report_folder, write_report
 
     if arguments.paired and not arguments.predictions:
         raise InputError("--paired describes the files of --predictions. Give that too, or leave it out.")
     cohort = Cohort.open(arguments.cohort)
+    check_report_folder(evaluation_folder(cohort, arguments.out), files_read(arguments))
     models: list[Any] = (arguments.models or "").lower().replace(",", " ").split()
     if arguments.fitted:
         # Beside --fitted, the same name means the stored model, and nothing is refitted under it.

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from cli import compare, info, microwave, predict, recurrence, study, treatment, window
 from formats.errors import InputError
+from formats.memory import OUT_OF_MEMORY, is_out_of_memory
 
 _MODULES = (window, predict, compare, study, treatment, recurrence, microwave, info)
 
@@ -47,6 +48,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         print("breastplan: interrupted", file=sys.stderr)
+        return 1
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        print(f"breastplan: {OUT_OF_MEMORY}", file=sys.stderr)
         return 1
     try:
         if text := json.dumps(reply.data, indent=2, allow_nan=False) if arguments.json else reply.text:

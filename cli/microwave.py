@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from cli.cohorts import seed
-from cli.command import Commands, Reply, add_command, add_group, progress_to_stderr
+from cli.command import Commands, Reply, add_command, add_group, files_read, progress_to_stderr
 from formats.errors import InputError
-from formats.writable import check_writable
+from formats.writable import ResultFolder, check_output
 
 
 def register(commands: Commands) -> None:
@@ -89,11 +89,23 @@ def _simulate_volume(arguments: argparse.Namespace) -> Reply:
     if not (arguments.volume and arguments.side):
         raise InputError("--volume and --side go together. Give both.")
     scene = Scene(arguments.rig, snr_db=arguments.snr_db, seed=arguments.seed)
-    simulated = simulate_volume(arguments.volume, arguments.side, scene, progress_to_stderr())
     path = arguments.out / f"{arguments.volume.stem}-{arguments.side}-{arguments.rig}.npz"
-    write_array_file(path, simulated.scan)
+    folder = ResultFolder(arguments.out, lambda _: [path.name] * _is_simulated(path), [arguments.volume])
+    folder.check([path.name])
+    simulated = simulate_volume(arguments.volume, arguments.side, scene, progress_to_stderr())
+    with folder.writing() as scratch:
+        write_array_file(scratch / path.name, simulated.scan)
     data = {"file": str(path), "scans": 1, "simulated": True, "warnings": simulated.notes}
     return Reply(data, "\n".join([*simulated.notes, f"Wrote the simulated scan {path}."]))
+
+
+def _is_simulated(path: Path) -> bool:
+    from formats.microwave import read_array_file
+
+    try:
+        return read_array_file(path).simulated
+    except InputError:
+        return False
 
 
 def _effort(arguments: argparse.Namespace) -> Any:
@@ -129,14 +141,14 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
     if arguments.out and arguments.out.is_file():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")
     if arguments.out:
-        check_writable(arguments.out)
+        from viewer.microwave_report import check_report_folder, write_report
+
+        check_report_folder(arguments.out)
     study = load_study(arguments.folder, arguments.rig)
     if arguments.fitted:
         return _score_fitted(arguments, study)
     evaluation = evaluate(study, _effort(arguments), progress_to_stderr())
     if arguments.out:
-        from viewer.microwave_report import write_report
-
         write_report(arguments.out, evaluation)
     data = {"notice": opening(evaluation), **evaluation.as_json()}
     return Reply(data, "\n\n".join([opening(evaluation), as_text(tables(evaluation))]))
@@ -173,6 +185,8 @@ def _image(arguments: argparse.Namespace) -> Reply:
         raise InputError(
             f"The picture is a PNG file. Give --out a name that ends in .png, not {arguments.out.name}."
         )
+    if arguments.out:
+        check_output(arguments.out, files_read(arguments))
     scan = read_microwave_scan(arguments.scan, arguments.rig)
     rotated = read_microwave_scan(arguments.rotated, arguments.rig) if arguments.rotated else None
     image = form_image(scan, rotated, arguments.permittivity)

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cli.command import Commands, Reply, add_command, progress_to_stderr
+from cli.command import Commands, Reply, add_command, files_read, progress_to_stderr
 from cli.options import (
     add_plan_options,
     add_source_options,
@@ -15,8 +15,9 @@ from cli.options import (
     plan_from,
 )
 from formats.errors import InputError
-from formats.writable import check_output, check_writable
+from formats.writable import ResultFolder, check_output
 from planner.case_name import is_saved_case
+from viewer.result_folder import result_folder, result_names
 
 if TYPE_CHECKING:
     from planner.case_file import Consultation
@@ -55,7 +56,6 @@ def _check(arguments: argparse.Namespace) -> None:
     """What can be refused before the slow meshing."""
     from regress.models import load_model
 
-    check_writable(arguments.out)
     if not is_saved_case(arguments.source):
         plan_from(arguments)
     load_model(arguments.model or "default")
@@ -63,13 +63,11 @@ def _check(arguments: argparse.Namespace) -> None:
         raise InputError("The follow-up's axes and units need its scan. Add --follow-up FILE.")
     if arguments.follow_up and not arguments.follow_up.is_file():
         raise InputError(f"Cannot open {arguments.follow_up}: there is no such file. Check the path.")
-    outputs = [arguments.out / f"{name}.vtp" for name in ("pre", "predicted", "simulated", "follow_up")]
-    for path in filter(None, (arguments.source, arguments.follow_up)):
-        if path.resolve() in map(Path.resolve, outputs):
-            raise InputError(f"The results would overwrite {path}. Choose another folder with --out.")
 
 
 def _predict(arguments: argparse.Namespace) -> Reply:
+    folder = result_folder(arguments.out, files_read(arguments))
+    folder.check(result_names(arguments.simulate, bool(arguments.follow_up)))
     with mesher_for(arguments.source) as mesher:
         from planner.follow_up import load_follow_up
         from planner.outcome import predict, simulate
@@ -92,14 +90,14 @@ def _predict(arguments: argparse.Namespace) -> Reply:
         later = load_follow_up(outcome, arguments.follow_up, *frame, progress, likely_axes=arguments.axes)
         consultation = replace(consultation, follow_up=later)
     consultation = replace(consultation, current=outcome, label=arguments.label or consultation.label)
-    return results_reply(consultation, arguments.out)
+    return results_reply(consultation, folder)
 
 
-def results_reply(consultation: "Consultation", folder: Path) -> Reply:
+def results_reply(consultation: "Consultation", folder: ResultFolder) -> Reply:
     from viewer.results import write_results
 
     summary = write_results(consultation, folder, progress_to_stderr())
-    return Reply(summary, "\n".join([*_lines(summary), f"Written to {folder}"]))
+    return Reply(summary, "\n".join([*_lines(summary), f"Written to {folder.path}"]))
 
 
 def _heading(facts: dict[str, Any]) -> str:
@@ -143,7 +141,7 @@ def _lines(summary: dict[str, Any]) -> list[str]:
 def _mesh(arguments: argparse.Namespace) -> Reply:
     from formats.atomic import atomic_file
 
-    check_output(arguments.out, [arguments.source])
+    check_output(arguments.out, files_read(arguments))
     with mesher_for(arguments.source) as mesher:
         from planner.export import write_mesh
 
@@ -173,6 +171,7 @@ def _body(arguments: argparse.Namespace) -> Reply:
     from meshing.body import Measurements, body_of_volume, fit_body
     from planner.generic import save_body
 
+    check_output(arguments.out, files_read(arguments))
     if arguments.measurements:
         body = fit_body(Measurements(**read_measurements(arguments.measurements)))
     else:

@@ -7,7 +7,7 @@ from pathlib import Path
 from cli import evaluate
 from cli.command import Commands, Reply, add_command, add_group, progress_to_stderr
 from formats.errors import InputError
-from formats.writable import check_output
+from formats.writable import check_output, only_run_in
 
 
 def count(text: str) -> int:
@@ -57,7 +57,8 @@ def _cohort(arguments: argparse.Namespace) -> Reply:
         arguments.design, arguments.seed, arguments.shapes, arguments.plans or 12, arguments.limit
     )
     subjects = read_subjects(arguments.breasts) if arguments.breasts else None
-    cohort = simulate_cohort(arguments.out, settings, subjects, arguments.scheduler, progress_to_stderr())
+    with only_run_in(arguments.out):
+        cohort = simulate_cohort(arguments.out, settings, subjects, arguments.scheduler, progress_to_stderr())
     if not cohort.records:
         raise InputError(
             f"Every case failed. The first: {cohort.failures[0].breast}: {cohort.failures[0].reason}"

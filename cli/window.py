@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cli.command import Commands, Reply, add_command, progress_to_stderr
+from cli.command import Commands, Reply, add_command, files_read, progress_to_stderr
 from cli.options import (
     add_plan_options,
     add_source_options,
@@ -18,8 +18,10 @@ from cli.options import (
 from cli.predict import results_reply
 from formats.errors import InputError
 from formats.progress import Progress
+from formats.writable import check_output
 from planner.case_name import is_saved_case
 from viewer.display import has_display
+from viewer.result_folder import result_folder, result_names
 
 if TYPE_CHECKING:
     from formats.child import Child
@@ -44,6 +46,8 @@ def register(commands: Commands) -> None:
 
 
 def _open(arguments: argparse.Namespace) -> Reply:
+    if arguments.screenshot:
+        check_output(arguments.screenshot, files_read(arguments, "screenshot"))
     if not has_display():
         if not arguments.screenshot:
             raise InputError(
@@ -104,7 +108,8 @@ def _demo(arguments: argparse.Namespace) -> Reply:
         return Reply({}, "")
     from meshing.isolated import meshing_child
 
-    progress = progress_to_stderr()
+    folder, progress = result_folder(arguments.out or _DEMO_FOLDER), progress_to_stderr()
+    folder.check(result_names(simulated=True, follow_up=False))
     with meshing_child() as mesher:
         from planner.case import case_from
         from planner.case_file import Consultation
@@ -113,4 +118,4 @@ def _demo(arguments: argparse.Namespace) -> Reply:
 
         case = case_from(demo_draft(), progress, mesher)
     outcome = simulate(predict(case, DEMO_PLAN, progress=progress), progress)
-    return results_reply(Consultation(case, outcome, label="Example"), arguments.out or _DEMO_FOLDER)
+    return results_reply(Consultation(case, outcome, label="Example"), folder)

@@ -19,9 +19,11 @@ from threading import RLock, Thread
 from typing import IO, Any, Self, TypeVar
 
 from formats.errors import InputError
+from formats.memory import tells_of_no_memory
 
 _POLL_S = 0.1
 _PULSE = b"\0"
+_KILLED = -9  # The return code after SIGKILL.
 Result = TypeVar("Result")
 
 
@@ -46,6 +48,7 @@ class Child:
         self.close()
 
     def close(self) -> None:
+        self._closed = True
         self._process.kill()  # Ends a call in another thread, which holds the lock.
         with self._lock:
             self._stop()
@@ -57,7 +60,7 @@ class Child:
         limit_s: float,
         waiting: Callable[[float], None] = lambda seconds: None,
     ) -> Result:
-        """Call a module-level function, or raise ``ChildStopped`` or ``TimeoutError``.
+        """Call a module-level function, or raise ``ChildStopped``, ``TimeoutError`` or ``MemoryError``.
 
         ``waiting`` hears of the time that has passed, and may raise to cancel.
         """
@@ -68,8 +71,11 @@ class Child:
             try:
                 result = self._exchange((function, arguments, limit_s), limit_s, waiting)
             except (EOFError, pickle.UnpicklingError) as error:
+                killed = self._was_killed()
                 self._stop()
                 words = self._words.decode(errors="replace").strip().splitlines()
+                if tells_of_no_memory(" ".join(words[-2:])) or killed:
+                    raise MemoryError from error
                 raise ChildStopped(words[-1] if words else "it crashed") from error
         if isinstance(result, Exception):
             raise result
@@ -87,7 +93,7 @@ class Child:
             stderr=subprocess.PIPE,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        self._words = b""
+        self._words, self._closed = b"", False
         self._listener = Thread(target=self._listen, args=(self._process.stderr,), daemon=True)
         self._listener.start()
 
@@ -116,6 +122,12 @@ class Child:
                 if not reply.done():
                     self._kill()
         return reply.result()
+
+    def _was_killed(self) -> bool:
+        """By someone else and outright, which is how Linux and macOS take memory back."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        return self._process.returncode == _KILLED and not self._closed
 
     def _kill(self) -> None:
         self._process.kill()

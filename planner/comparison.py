@@ -1,6 +1,6 @@
 """Distances between any two surfaces or clouds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from formats.atomic import atomic_folder
 from formats.errors import InputError
 from formats.geometry import Geometry, read_geometry
 from formats.progress import Progress, silent
 from formats.surfaces import write_surface
+from formats.writable import ResultFolder, holds, written_with
 from meshing.alignment import Alignment, align_rigidly, shift_by
 from meshing.distances import (
     point_to_point,
@@ -26,6 +26,7 @@ from meshing.frames import checked_axes, to_lps_mm, to_lps_winding
 from meshing.scan import Surface
 
 _ALIGNED_POINTS = 5000
+FILES = ("a_to_b.vtp", "a_to_b.csv", "b_to_a.vtp", "b_to_a.csv")
 MEASURES = {
     "p2p": "Point to point",
     "global_a_to_b": "A to the nearest point of B",
@@ -42,6 +43,7 @@ class Comparison:
     distances_mm: Mapping[str, np.ndarray]  # those of MEASURES that apply; signed where to a surface
     alignment: dict[str, Any] | None = None
     notes: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()  # that were read
 
     def fields_on(self, shape: str) -> dict[str, np.ndarray]:
         """The distances that have one value for each point of ``a``, or of ``b``."""
@@ -81,7 +83,7 @@ class Comparison:
         from matplotlib import colormaps
 
         top_mm = max(self.summary()["hausdorff_mm"], 1e-9)
-        with atomic_folder(folder) as scratch:
+        with comparison_folder(folder, self.files).writing() as scratch:
             for name, other, shape in (("a", "b", self.a), ("b", "a", self.b)):
                 fields = {f"{k}_mm": v for k, v in self.fields_on(name).items()}
                 colours = colormaps["viridis"](fields[f"global_{name}_to_{other}_mm"] / top_mm, bytes=True)
@@ -97,6 +99,14 @@ class Comparison:
                     header=",".join(["point", "x_mm", "y_mm", "z_mm", *fields]),
                     comments="",
                 )
+
+
+def comparison_folder(folder: Path, inputs: Sequence[Path]) -> ResultFolder:
+    def earlier(folder: Path) -> list[str]:
+        last = folder / FILES[-1]
+        return written_with(last, FILES) if holds(last, ",global_b_to_a_mm") else []
+
+    return ResultFolder(folder, earlier, inputs)
 
 
 def read_in_mm(path: str | Path, axes: str | None = None, units: str | None = None) -> Geometry:
@@ -118,7 +128,8 @@ def compare_files(
     progress: Progress = silent,
 ) -> Comparison:
     progress(0, "Reading both files")
-    return compare(read_in_mm(a, axes, units), read_in_mm(b, axes, units), paired, align, progress)
+    found = compare(read_in_mm(a, axes, units), read_in_mm(b, axes, units), paired, align, progress)
+    return replace(found, files=(Path(a).absolute(), Path(b).absolute()))
 
 
 def compare(

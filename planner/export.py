@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from formats.surfaces import write_surface, write_tetrahedra
+from formats.surfaces import SURFACE_SUFFIXES, write_surface, write_tetrahedra
 from formats.text import write_csv
+from formats.writable import holds
 from meshing.breast import Breast
 from meshing.scan import Surface
 from meshing.solid import Region
@@ -27,6 +28,16 @@ def write_surfaces(outcome: Outcome, folder: Path, suffix: str = ".vtp") -> None
     for name, surface in surfaces_of(outcome).items():
         marks = {"SIDE": outcome.case.side, "SHAPE": name, "BODY": body}
         write_surface(folder / f"{name}{suffix}", surface.points_mm, surface.triangles, fields, marks)
+
+
+def earlier_surfaces(folder: Path) -> list[str]:
+    """Known by their marks, which a scan that the user has called ``pre.ply`` lacks."""
+    return [
+        shape + suffix
+        for shape in ("pre", "predicted", "simulated")
+        for suffix in SURFACE_SUFFIXES
+        if holds(folder / (shape + suffix), 'Name="SHAPE"' if suffix == ".vtp" else f" SHAPE={shape} ")
+    ]
 
 
 def write_points(outcome: Outcome, path: Path) -> None:

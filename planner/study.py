@@ -28,7 +28,7 @@ GROUPS = ("patient", "density", "quadrant", "size")
 AGAINST = "the simulator, not real surgical outcomes"
 _LINK_FORMAT = ArchiveFormat("study", 1)
 _LINK_NAME = "cohort.link"
-_EVALUATION, _RESULTS = "evaluation", "results"
+_RESULTS = "results"
 _BREASTS_IN_MEMORY = 6
 
 
@@ -52,7 +52,7 @@ class Study:
 
     @classmethod
     def of(cls, cohort: Cohort, folder: Path | None = None) -> Self:
-        folder = folder or cohort.folder / _EVALUATION
+        folder = evaluation_folder(cohort, folder)
         ranks = {name: rank for rank, name in enumerate(MODELS)}
         results = sorted(
             Result.read_all(folder / _RESULTS, cohort),
@@ -129,6 +129,10 @@ class Study:
         }
 
 
+def evaluation_folder(cohort: Cohort, out: Path | None) -> Path:
+    return out or cohort.folder / "evaluation"
+
+
 def entrants_of(models: Iterable[str | Entrant]) -> list[Entrant]:
     """No change comes first, as every ratio needs it."""
     models = list(models)
@@ -150,9 +154,9 @@ def evaluate(
 ) -> Study:
     """Score ``models`` on held-out patients, and keep the results in ``out`` or the cohort's folder."""
     entrants = entrants_of(models)
-    folder = out or cohort.folder / _EVALUATION
-    Result.read_all(folder / _RESULTS, cohort)  # A damaged file is named now, and not hours later.
+    folder = evaluation_folder(cohort, out)
     with atomic_folder(folder / _RESULTS) as scratch:
+        Result.read_all(folder / _RESULTS, cohort)  # A damaged file is named now, and not hours later.
         for tally in run_folds(cohort, entrants, budget, progress):
             tally.result().write(scratch, cohort, tally.answers)
         _LINK_FORMAT.write(scratch / _LINK_NAME, {"cohort": _way_to(cohort.folder, folder)}, {})

@@ -1,5 +1,6 @@
 """One case, point by point: what each model predicted, what the simulator found, and the features."""
 
+import csv
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -8,9 +9,11 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from formats.atomic import atomic_file, atomic_folder
+from formats.atomic import atomic_file
 from formats.progress import Progress, silent
 from formats.surfaces import write_surface, write_tetrahedra
+from formats.text import read_text
+from formats.writable import ResultFolder, holds, written_with
 from meshing.distances import point_to_point, to_nearest_both_ways
 from meshing.scan import Surface
 from meshing.triangles import point_normals
@@ -43,6 +46,8 @@ FIELDS = {
     "wound_distance_mm": "Distance from the wound",
 }
 """Signed errors are predicted minus simulated; along the normal, positive is too far out."""
+
+_FOLDS = "folds.csv"
 
 
 class _StoredAnswers(Mapping[str, Answer]):
@@ -206,7 +211,9 @@ def export_cases(study: Study, folder: Path, progress: Progress = silent) -> Non
     bare = replace(study, results={})
     table = cases_table(bare)
     rows: list[Sequence[object]] = []
-    with atomic_folder(folder) as scratch:
+    target = ResultFolder(folder, _earlier_export)
+    target.check([_FOLDS, *(f"{record.name}.vtp" for record in study.cohort.records)])
+    with target.writing() as scratch:
         for number, record in enumerate(study.cohort.records):
             progress(number / len(table.rows), "Writing the cases")
             case = Inspection.of_study(bare, number)
@@ -216,7 +223,16 @@ def export_cases(study: Study, folder: Path, progress: Progress = silent) -> Non
                 scratch / f"{record.name}.vtp", case.pre.points_mm, case.pre.triangles, arrays, marks
             )
             rows.append([*table.rows[number], folds[record.patient]])
-        replace(table, header=[*table.header, "fold"], rows=rows).write(scratch / "folds.csv")
+        replace(table, header=[*table.header, "fold"], rows=rows).write(scratch / _FOLDS)
+
+
+def _earlier_export(folder: Path) -> list[str]:
+    folds = folder / _FOLDS
+    if not holds(folds, ",radiotherapy,fold"):
+        return []
+    # A name that a spreadsheet would take for a formula has a quotation mark before it.
+    names = (row[0].removeprefix("'") for row in csv.reader(read_text(folds).splitlines()) if row)
+    return written_with(folds, (f"{name}.vtp" for name in names))
 
 
 def _own_features(prediction: Prediction) -> dict[str, np.ndarray]:

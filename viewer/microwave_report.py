@@ -13,12 +13,14 @@ from clinical.microwave.diagnosis import needs_position
 from clinical.microwave.model import SIMULATED_NOTICE
 from clinical.microwave.results import FALSE_RATES, Result
 from clinical.microwave.summary import model_name, noise_name, opening, split_name, tables
-from formats.atomic import atomic_file, atomic_folder
+from formats.atomic import atomic_file
+from formats.writable import ResultFolder, holds
 from viewer.cohort_report import page_of
 from viewer.html import literal
 from viewer.microwave_plots import INK, NEGATIVE, POSITIVE, draw_image, dress
 
 Drawing = Callable[[Figure], None]
+_PAGE, _EVALUATION = "report.html", "microwave.evaluation"
 
 
 def drawings(evaluation: Evaluation) -> dict[str, Drawing]:
@@ -65,9 +67,19 @@ def write_report(folder: Path, evaluation: Evaluation) -> None:
         figure = Figure((5.5, 4.5), layout="constrained")
         draw(figure)
         page.figure(figure, caption)
-    with atomic_folder(folder) as scratch:
-        page.write(scratch / "report.html")
-        save_evaluation(scratch / "microwave.evaluation", evaluation)
+    with ResultFolder(folder, _earlier_report).writing() as scratch:
+        page.write(scratch / _PAGE)
+        save_evaluation(scratch / _EVALUATION, evaluation)
+
+
+def check_report_folder(folder: Path) -> None:
+    """Refuses now what ``write_report`` would after the evaluation."""
+    ResultFolder(folder, _earlier_report).check([_PAGE, _EVALUATION])
+
+
+def _earlier_report(folder: Path) -> list[str]:
+    marks = {_PAGE: "<title>Microwave ", _EVALUATION: "header.json"}
+    return [name for name, mark in marks.items() if holds(folder / name, mark)]
 
 
 def write_image(path: Path, image: Image) -> None:

@@ -1,28 +1,28 @@
 """All the files of one result, written together or not at all."""
 
-import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from formats.atomic import atomic_folder
 from formats.errors import InputError
 from formats.progress import Progress, portion, silent
 from formats.surfaces import write_surface
+from formats.writable import ResultFolder
 from planner.case_file import Consultation, save_consultation
 from planner.export import write_points, write_summary, write_surfaces
 from planner.follow_up import follow_up_summary
 from viewer.findings import Findings
 from viewer.reports.pages import Report, patient_pages, record_pages, write_pdf, write_picture
+from viewer.result_folder import CASE, SUMMARY, result_names
 from viewer.scenes.boards import plan_board
 
-_OPTIONAL_FILES = ("simulated.vtp", "follow_up.vtp", "patient.pdf")
 
-
-def write_results(consultation: Consultation, folder: Path, progress: Progress = silent) -> dict[str, Any]:
+def write_results(
+    consultation: Consultation, folder: ResultFolder, progress: Progress = silent
+) -> dict[str, Any]:
     """Returns what ``summary.json`` holds. A simulated outcome also gets its range and the patient's page."""
     outcome, follow_up = consultation.current, consultation.follow_up
     assert outcome
+    folder.check(result_names(outcome.simulated is not None, follow_up is not None))
     summary = outcome.summary()
     findings = Findings.of(outcome, portion(progress, 0, 0.3)).after("measures")
     if findings.has("simulation"):
@@ -35,7 +35,7 @@ def write_results(consultation: Consultation, folder: Path, progress: Progress =
     kept = [Findings.of(each).after("measures") for each in consultation.kept]
     report = Report(findings, consultation.label, kept, follow_up)
     progress(0.6, "Writing the results")
-    with atomic_folder(folder, _left_by_earlier_result(folder)) as scratch:
+    with folder.writing() as scratch:
         write_surfaces(outcome, scratch)
         if follow_up:
             marks = {"SIDE": outcome.case.side, "SHAPE": "follow_up"}
@@ -47,7 +47,7 @@ def write_results(consultation: Consultation, folder: Path, progress: Progress =
                 marks,
             )
         write_points(outcome, scratch / "points.csv")
-        save_consultation(consultation, scratch / "case.breastplan")
+        save_consultation(consultation, scratch / CASE)
         write_picture(
             report,
             plan_board(findings, "Displacement", follow_up),
@@ -58,17 +58,8 @@ def write_results(consultation: Consultation, folder: Path, progress: Progress =
         if findings.range:
             write_pdf(patient_pages(report), scratch / "patient.pdf")
         summary["files"] = sorted(path.name for path in scratch.iterdir())
-        write_summary(summary, scratch / "summary.json")
+        write_summary(summary, scratch / SUMMARY)
     return summary
-
-
-def _left_by_earlier_result(folder: Path) -> tuple[str, ...]:
-    """Files that would pass for part of the new result. A user's own file of such a name stays."""
-    try:
-        listed = json.loads((folder / "summary.json").read_bytes())["files"]
-        return tuple(name for name in _OPTIONAL_FILES if name in listed)
-    except (OSError, KeyError, TypeError, ValueError):
-        return ()
 
 
 def _figures(findings: Findings) -> dict[str, Any]:

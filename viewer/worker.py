@@ -8,9 +8,19 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from formats.errors import Cancelled, InputError
+from formats.memory import OUT_OF_MEMORY, is_out_of_memory
 from formats.progress import Progress
 
 Result = TypeVar("Result")
+
+
+def in_words(error: BaseException) -> str:
+    """What the window says of a failure."""
+    if isinstance(error, InputError):
+        return str(error)
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
+    return f"This step failed unexpectedly ({type(error).__name__}: {error})."
 
 
 class Worker(QObject):
@@ -83,10 +93,8 @@ class Worker(QObject):
         error = future.exception()
         if error is None:
             done(future.result())
-        elif isinstance(error, InputError):
-            self.failed.emit(str(error))
         else:
-            self.failed.emit(f"This step failed unexpectedly ({type(error).__name__}: {error}).")
+            self.failed.emit(in_words(error))
 
     def _set_busy(self, busy: bool) -> None:
         if busy != self.busy:

@@ -19,6 +19,7 @@ from formats.microwave import check_snr, read_array_file, write_array_file
 from formats.microwave_index import INDEX_NAME, ScanRecord, write_index
 from formats.progress import Progress, silent
 from formats.text import read_text
+from formats.writable import only_run_in
 
 SETTINGS_NAME = "simulation.json"
 _MAX_SCANS = {"ring": PAPER_SCANS["ring"], "pair": 2000}
@@ -47,7 +48,14 @@ def simulate_study(
             f"Ask for 1 to {_MAX_SCANS[settings.rig]:,} scans of the {settings.rig}, not {count:,}."
         )
     check_snr(settings.snr_db)
-    _claim(folder, settings)
+    with only_run_in(folder):
+        _claim(folder, settings)
+        return _fill(folder, settings, count, jobs, progress)
+
+
+def _fill(
+    folder: Path, settings: Settings, count: int, jobs: int | None, progress: Progress
+) -> list[ScanRecord]:
     count = max([count, *(int(file.stem[4:]) for file in folder.glob("scan[0-9][0-9][0-9][0-9].npz"))])
 
     def make(number: int) -> ScanRecord:

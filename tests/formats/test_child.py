@@ -31,6 +31,20 @@ def test_one_child_serves_many_calls_and_is_replaced_after_a_crash():
     assert not psutil.pid_exists(second)
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "bytearray(2**60)",
+        "import numpy; numpy.ones(2**57)",
+        "import os; os.write(2, b'  what():  std::bad_alloc'); os._exit(134)",
+        pytest.param("import os; os.kill(os.getpid(), 9)", marks=pytest.mark.skipif("os.name == 'nt'")),
+    ],
+)
+def test_a_child_without_memory_is_not_blamed_on_the_file(code):
+    with Child() as child, pytest.raises(MemoryError):
+        child.call(exec, code, {}, limit_s=60)
+
+
 def test_a_missing_library_is_not_blamed_on_the_file():
     with Child("no_such_library") as child, pytest.raises(ImportError, match="no_such_library"):
         child.call(import_module, "no_such_library", limit_s=60)

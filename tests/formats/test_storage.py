@@ -80,7 +80,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, failure, r
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("case", "old")]
 
 
-@pytest.mark.parametrize("failing_move", range(5))
+@pytest.mark.parametrize("failing_move", range(7))
 @pytest.mark.parametrize(
     ("failure", "raised"),
     [(PermissionError(13, "In use"), InputError), (KeyboardInterrupt(), KeyboardInterrupt)],
@@ -97,7 +97,7 @@ def test_a_result_is_never_half_replaced(tmp_path, monkeypatch, failing_move, fa
         return move(source, target)
 
     monkeypatch.setattr(Path, "replace", failing)
-    with pytest.raises(raised), atomic_folder(tmp_path, replaces=("stale",)) as scratch:
+    with pytest.raises(raised), atomic_folder(tmp_path, lambda _: ["stale"]) as scratch:
         for name in ("a", "b", "c"):
             (scratch / name).write_text("new")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == old
@@ -117,7 +117,7 @@ def test_earlier_files_survive_even_if_they_cannot_be_put_back(tmp_path, monkeyp
     with pytest.raises(InputError), atomic_folder(tmp_path) as scratch:
         for name in "ab":
             (scratch / name).write_text("new")
-    assert {path.read_text() for path in tmp_path.glob("earlier-*/*")} == {"old a", "old b"}
+    assert {path.read_text() for path in tmp_path.glob("earlier-*/[ab]")} == {"old a", "old b"}
 
 
 def test_a_folder_in_the_way_or_an_impossible_name_is_refused(tmp_path):
@@ -140,7 +140,7 @@ def test_a_table_with_more_than_ascii_is_marked_for_excel(tmp_path):
 def test_a_new_result_removes_the_old_ones_leftovers_but_not_the_users_files(tmp_path):
     for name in ("pre", "simulated", "notes"):
         (tmp_path / name).write_text("old")
-    with atomic_folder(tmp_path, replaces=("simulated",)) as scratch:
+    with atomic_folder(tmp_path, lambda _: ["simulated"]) as scratch:
         (scratch / "pre").write_text("new")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"pre": "new", "notes": "old"}
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QWidget
 from formats.errors import InputError
 from viewer.layouts import button, column, row, shares
 from viewer.style import label
-from viewer.worker import Worker
+from viewer.worker import Worker, in_words
 
 MODEL_FILES = "Models (*.model);;All files (*)"
 
@@ -35,8 +35,8 @@ class Activity(QWidget):
             self.say("")
             try:
                 action()
-            except InputError as error:
-                self.say(str(error))
+            except (InputError, MemoryError) as error:
+                self.say(in_words(error))
 
         self.buttons[text] = button(text, attempt)
         return self.buttons[text]

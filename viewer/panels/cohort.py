@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from clinical.cohorts import Cohort, ColumnMapping, NeedsMapping, read_cohort
 from clinical.cohorts.reading import open_table
-from formats.errors import InputError
 from formats.progress import Progress
 from formats.tables import Table
-from formats.writable import check_writable
+from formats.writable import check_output
 from viewer.layouts import column, row
 from viewer.panels.activity import MODEL_FILES, Activity
 from viewer.panels.base import SidePanel, scrolling
@@ -128,9 +127,7 @@ class CohortPanel(SidePanel):
         if tables and (
             out := self.activity.ask_where_to_save("Save the new model", "own.model", MODEL_FILES)
         ):
-            if out.resolve() in map(Path.resolve, tables):
-                raise InputError("The model would replace your table. Give it another name.")
-            check_writable(out.parent)
+            check_output(out, tables)
             self._retrain(tables, out, None)
 
     def _retrain(self, tables: list[Path], out: Path, mapping: ColumnMapping | None) -> None:

@@ -1,13 +1,13 @@
 """A study's tables as CSV, and one HTML page that holds them with the plots."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from formats.atomic import atomic_folder
+from formats.writable import ResultFolder, holds, written_with
 from planner.study import AGAINST, GROUPS, Study
 from planner.study_tables import Table, cases_table, cell_text, explained_forest, tables
 from regress.evaluation.folds import patient_folds
@@ -15,19 +15,36 @@ from viewer.html import Page
 from viewer.study import pictures, plots
 
 Drawing = tuple[str, Callable[[Figure], object]]
-_OPTIONAL_TABLES = (*(f"table{n:02}" for n in range(5, 16)), "table09-groups", "settings", "sampling")
+_TITLE = "Breast shape after surgery: a study on simulated operations"
+_TABLES = ("overview", "cases", "settings", "sampling", "timings", "table09-groups")
+_FILES = (
+    *(f"{name}.csv" for name in _TABLES),
+    *(f"table{number:02}.csv" for number in range(5, 16)),
+    "scores.json",
+    "report.html",
+)
 _SERIES = {9: "density", 10: "side", 11: "quadrant", 12: "size"}
 
 
 def write_report(study: Study) -> Path:
     """Into the study's folder. Returns the page's path."""
     found = tables(study)
-    with atomic_folder(study.folder, tuple(f"{name}.csv" for name in _OPTIONAL_TABLES)) as scratch:
+    with ResultFolder(study.folder, _earlier_report).writing() as scratch:
         for table in (*found, cases_table(study)):
             table.write(scratch / f"{table.name}.csv")
         (scratch / "scores.json").write_text(json.dumps(study.summary(), indent=2) + "\n", encoding="utf-8")
         _page(study, found).write(scratch / "report.html")
     return study.folder / "report.html"
+
+
+def check_report_folder(folder: Path, inputs: Sequence[Path] = ()) -> None:
+    """Refuses now what ``write_report`` would after hours of evaluating."""
+    ResultFolder(folder, _earlier_report, inputs).check(_FILES)
+
+
+def _earlier_report(folder: Path) -> list[str]:
+    page = folder / "report.html"
+    return written_with(page, _FILES) if holds(page, f"<title>{_TITLE}</title>") else []
 
 
 def overall_plots(study: Study) -> Iterator[Drawing]:
@@ -61,7 +78,7 @@ def _drawings(study: Study) -> Iterator[Drawing]:
 
 
 def _page(study: Study, found: list[Table]) -> Page:
-    cohort, page = study.cohort, Page("Breast shape after surgery: a study on simulated operations")
+    cohort, page = study.cohort, Page(_TITLE)
     page.text(
         f"{len(cohort.records)} simulated cases of {len(cohort.patients)} patients, on "
         f"{cohort.settings['shapes_from']} shapes, in {len(patient_folds(cohort.patients))} patient folds. "

@@ -6,23 +6,20 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from formats.atomic import atomic_file, atomic_folder
+from formats.atomic import atomic_file
 from formats.errors import InputError
 from formats.progress import Progress
 from formats.surfaces import SURFACE_SUFFIXES
+from formats.writable import ResultFolder
 from planner.case_file import save_consultation
 from planner.case_name import CASE_SUFFIX
-from planner.export import write_surfaces
+from planner.export import earlier_surfaces, write_surfaces
 from planner.follow_up import FollowUp, load_follow_up
 from viewer.findings import USUAL_STEPS
 from viewer.scenes.boards import Board
 from viewer.scenes.camera import Camera
 from viewer.session import Session
-from viewer.worker import Worker
-
-_SURFACE_FILES = tuple(
-    name + suffix for name in ("pre", "predicted", "simulated") for suffix in SURFACE_SUFFIXES
-)
+from viewer.worker import Worker, in_words
 
 
 class CaseFiles(QObject):
@@ -31,6 +28,7 @@ class CaseFiles(QObject):
     def __init__(self, session: Session, worker: Worker, parent: QWidget, path: Path | None) -> None:
         super().__init__(parent)
         self._session, self._worker, self._parent, self.path = session, worker, parent, path
+        self.inputs: list[Path] = []  # what the case was made from, which no export may replace
 
     def save(self, ask: bool = False) -> bool:
         """False if the user called it off or it failed."""
@@ -40,8 +38,8 @@ class CaseFiles(QObject):
         try:
             consultation = self._session.consultation()
             save_consultation(consultation, path)
-        except InputError as error:
-            self._worker.failed.emit(f"The case was not saved. {error}")
+        except (InputError, MemoryError) as error:
+            self._worker.failed.emit(f"The case was not saved. {in_words(error)}")
             return False
         self.path = path
         self._session.mark_saved()
@@ -104,7 +102,7 @@ class CaseFiles(QObject):
             name := QFileDialog.getExistingDirectory(self._parent, "Folder for the surfaces")
         ):
             return
-        if any((Path(name) / file).exists() for file in _SURFACE_FILES):
+        if earlier_surfaces(Path(name)):
             answer = QMessageBox.question(
                 self._parent, "Replace surfaces", "This folder holds surfaces already. Replace them?"
             )
@@ -113,7 +111,7 @@ class CaseFiles(QObject):
 
         def job(progress: Progress) -> None:
             progress(0, "Writing the surfaces")
-            with atomic_folder(Path(name), _SURFACE_FILES) as scratch:
+            with ResultFolder(Path(name), earlier_surfaces, self.inputs).writing() as scratch:
                 for suffix in SURFACE_SUFFIXES:
                     write_surfaces(findings.outcome, scratch, suffix)
 
@@ -126,6 +124,7 @@ class CaseFiles(QObject):
         if findings and (
             name := QFileDialog.getOpenFileName(self._parent, "A later scan of her chest, standing")[0]
         ):
+            self.inputs.append(Path(name))
             self._worker.submit(
                 lambda progress: load_follow_up(findings.outcome, Path(name), progress=progress), self._use
             )

@@ -159,7 +159,7 @@ def test_a_refused_table_or_model_is_explained_and_the_old_model_stays(qtbot, op
     answer_dialogs(monkeypatch, table, table, tmp_path / "own.model")
     panel = opened(TreatmentPanel)
     click(qtbot, panel.activity.buttons["Train on my table…"])
-    assert "replace your table" in panel.activity.message.text()
+    assert "files being read" in panel.activity.message.text()
     with qtbot.waitSignal(panel.worker.failed, timeout=60_000):
         click(qtbot, panel.activity.buttons["Train on my table…"])
     assert "50 usable rows" in panel.activity.message.text()

@@ -96,6 +96,26 @@ def test_surfaces_a_picture_and_the_record_are_exported(user, desk, tmp_path):
     assert (tmp_path / "r.pdf").read_bytes().count(b"/Type /Page ") == 2
 
 
+def test_her_scan_called_pre_survives_an_export_and_an_earlier_export_does_not(user, desk, tmp_path, qtbot):
+    def export():
+        user.wait()
+        user.window.menu_actions["surfaces"].trigger()
+        user.wait()
+
+    (folder := tmp_path / "hers").mkdir()
+    user.file, user.answer = folder, QMessageBox.StandardButton.Yes
+    (folder / "pre.ply").write_text("her scan")
+    with qtbot.waitSignal(desk.writer.failed) as failure:
+        export()
+    assert "pre.ply is in the way" in failure.args[0]
+    assert [path.read_text() for path in folder.iterdir()] == ["her scan"]
+    (folder / "pre.ply").unlink()
+    with qtbot.assertNotEmitted(desk.writer.failed):
+        export()
+        export()
+    assert len(user.questions) == 1 and len(list(folder.iterdir())) == 9
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
