@@ -40,6 +40,14 @@ def hour(text: str) -> float:
     return typed_hour(text)
 
 
+def length(text: str) -> str:
+    """Stays text, because ``plan_from`` must know whether it had a unit."""
+    from planner.plan import typed_length_mm
+
+    typed_length_mm(text)
+    return text
+
+
 def point(text: str) -> tuple[float, float, float]:
     x, y, z = map(float, text.split(","))
     return x, y, z
@@ -64,7 +72,9 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
 
 def add_plan_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "the plan", "A tumor label in the file supplies the place or size left out."
+        "the plan",
+        "Lengths are millimetres, or carry a unit, as in 1.8cm. "
+        "A tumor label in the file supplies the place or size left out.",
     )
     group.add_argument("--density", type=str.upper, metavar="A|B|C|D", help="breast density")
     group.add_argument("--quadrant", type=str.upper, choices=["UOQ", "UIQ", "LOQ", "LIQ"])
@@ -72,17 +82,17 @@ def add_plan_options(parser: argparse.ArgumentParser) -> None:
         "--clock", type=hour, dest="clock_hour", metavar="H", help="as seen facing her: 2 or 2:30"
     )
     group.add_argument(
-        "--from-nipple", type=number, dest="from_nipple_mm", metavar="MM", help="along the skin"
+        "--from-nipple", type=length, dest="from_nipple_mm", metavar="MM", help="along the skin"
     )
-    group.add_argument("--depth", type=number, dest="depth_mm", metavar="MM", help="of the tumor's centre")
+    group.add_argument("--depth", type=length, dest="depth_mm", metavar="MM", help="of the tumor's centre")
     amount = group.add_mutually_exclusive_group()
     amount.add_argument(
         "--size", type=str.lower, choices=["small", "medium", "large"], help="5, 7.5 or 10 %%"
     )
     amount.add_argument("--excised-percent", type=number, dest="percent", metavar="P", help="of the breast")
-    amount.add_argument("--diameter", type=number, dest="diameter_mm", metavar="MM", help="of the tumor")
+    amount.add_argument("--diameter", type=length, dest="diameter_mm", metavar="MM", help="of the tumor")
     group.add_argument(
-        "--margin", type=number, dest="margin_mm", metavar="MM", help="around it (default: 10)"
+        "--margin", type=length, dest="margin_mm", metavar="MM", help="around it (default: 10)"
     )
     group.add_argument("--months", type=number, metavar="N", help="since surgery, up to 24 (default: 12)")
     group.add_argument("--radiotherapy", action=argparse.BooleanOptionalAction, help="rests on weak evidence")
@@ -95,10 +105,11 @@ def plan_from(arguments: argparse.Namespace, saved: "Plan | None" = None) -> "Pl
     """The plan that the options give. They change a ``saved`` one: a new place or size replaces the old."""
     from dataclasses import asdict
 
-    from planner.plan import Plan
+    from planner.plan import LENGTH_FIELDS, Plan, typed_lengths_mm
     from simulate.excision import SIZES_PERCENT
 
     given = {name: value for name in _PLAN_FIELDS if (value := getattr(arguments, name)) is not None}
+    given |= typed_lengths_mm({name: given[name] for name in LENGTH_FIELDS if name in given})
     if arguments.size:
         given["percent"] = SIZES_PERCENT[arguments.size]
     if "lesion" in given:

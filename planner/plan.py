@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from formats.errors import InputError
@@ -20,6 +21,19 @@ _RANGES = {
     "margin_mm": (0, 50, "The margin", " mm"),
     "months": (0, MONTHS_RANGE[1], "The time since surgery", " months"),
 }
+# A margin of 1 or 2 mm is usual, so it is in doubt only beside another length in centimetres.
+_SELDOM_BELOW_MM = {"from_nipple_mm": 10, "depth_mm": 4, "diameter_mm": 5, "margin_mm": 0}
+_USUAL_CENTIMETRES_BELOW = {"from_nipple_mm": 16, "depth_mm": 6, "diameter_mm": 7, "margin_mm": 3}
+LENGTH_FIELDS = tuple(_SELDOM_BELOW_MM)
+
+NUMBER_WORDS = re.split(" ", "one two three four five six seven eight nine ten eleven twelve")
+OCLOCK = r"(?:'? ?[o0] ?['\"]? ?-?clock|'? ?clock|o ?['/.]? ?c(?:lk|l)?\b|o'(?!\w)|h\b)"
+# "2.30" is how some write half past two, and reading it as 2:18 would move the tumor.
+_TYPED_HOUR = re.compile(
+    rf"(?:(?P<word>{'|'.join(NUMBER_WORDS)})|(?P<hours>\d+?|\d*\.\d+(?![:h.]\d))"
+    r"(?:(?:[:h]|\.(?=15|30|45)|(?<=^\d\d)(?=[03]0))(?P<minutes>[0-5]\d)(?::00)?(?: ?[ap]m)?|[:.])?)"
+    rf"(?:[ -]?{OCLOCK})?"
+)
 
 
 def hour_in_words(clock_hour: float) -> str:
@@ -28,13 +42,58 @@ def hour_in_words(clock_hour: float) -> str:
 
 
 def typed_hour(text: str) -> float:
-    """From 2, 2.5 or 2:30, with a decimal point or comma. Raises ``ValueError``."""
-    # "2.30" is how some write half past two, and reading it as 2:18 would move the tumor.
-    hours, colon, minutes = re.sub(r"\.(15|30|45)$", r":\1", text.strip().replace(",", ".")).partition(":")
-    if not 0 <= int(minutes or 0) < 60:
-        raise ValueError(text)
-    hour = int(hours) + int(minutes or 0) / 60 if colon else float(hours)
+    """From 2, 2.5, 2:30, 2.30, 2h30, "two o'clock" or a spreadsheet's 2:30:00. Raises ``ValueError``.
+
+    Half past twelve is 0.5. ``Plan`` refuses an hour that is not on the clock.
+    """
+    written = _TYPED_HOUR.fullmatch(text.strip().lower().replace(",", ".").replace("’", "'"))
+    if not written:
+        raise ValueError(f"{text!r} is not a clock hour")
+    whole = NUMBER_WORDS.index(written["word"]) + 1 if written["word"] else float(written["hours"])
+    hour = whole + int(written["minutes"] or 0) / 60
     return hour - 12 if 12 < hour < 13 else hour
+
+
+def typed_length_mm(text: str) -> float:
+    """From 18, 18 mm or 1,8 cm. Raises ``ValueError``."""
+    number = text.strip().lower().replace(",", ".")
+    return round(10 * float(number[:-2]), 9) if number.endswith("cm") else float(number.removesuffix("mm"))
+
+
+def length_as_typed(name: str, length_mm: float) -> str:
+    """With its unit where the bare number would be queried."""
+    return f"{length_mm:g}" + " mm" * (0 < length_mm < _SELDOM_BELOW_MM[name])
+
+
+class LooksLikeCentimetres(InputError):
+    """A unit after the number settles it."""
+
+
+def typed_lengths_mm(typed: Mapping[str, str]) -> dict[str, float]:
+    """A plan's lengths by field, from what was typed for each. Raises ``ValueError`` for other text.
+
+    A bare number is millimetres. Reports give centimetres, though, so one that is far likelier as those
+    raises ``LooksLikeCentimetres``.
+    """
+    lengths = {name: typed_length_mm(text) for name, text in typed.items()}
+    bare = {name: mm for name, mm in lengths.items() if not typed[name].strip().lower().endswith("m")}
+
+    def below(limits: Mapping[str, float]) -> list[str]:
+        return [name for name, mm in bare.items() if 0 < mm < limits[name]]
+
+    thinks_in_mm = bare.get("from_nipple_mm", 0) >= 20
+    doubtful = below(_SELDOM_BELOW_MM | ({"diameter_mm": 3} if thinks_in_mm else {}))
+    if doubtful or any("cm" in text.lower() for text in typed.values()):
+        doubtful = below(_USUAL_CENTIMETRES_BELOW)
+    if doubtful:
+        raise LooksLikeCentimetres(
+            " ".join(
+                f"{_RANGES[name][2]} looks like centimetres: write {bare[name]:g}cm, "
+                f"or {bare[name]:g}mm if you mean that."
+                for name in doubtful
+            )
+        )
+    return lengths
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ class NumberField(QLineEdit):
     """Takes a decimal point or comma in any locale. Empty means not given."""
 
     def __init__(self, name: str, placeholder: str = "") -> None:
-        super().__init__(placeholderText=placeholder, maxLength=8)
+        super().__init__(placeholderText=placeholder, maxLength=14)
         self.setAccessibleName(name)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setFixedWidth(62)
@@ -103,8 +103,26 @@ class NumberField(QLineEdit):
         self.setText("" if value is None else f"{value:g}")
 
 
+class LengthField(NumberField):
+    """Millimetres, or a number with its unit, for the plan's field ``key``."""
+
+    def __init__(self, key: str, name: str, placeholder: str = "") -> None:
+        super().__init__(name, placeholder)
+        self._key = key
+
+    def parse(self, text: str) -> float:
+        from planner.plan import typed_length_mm
+
+        return typed_length_mm(text)
+
+    def show_value(self, value: float | None) -> None:
+        from planner.plan import length_as_typed
+
+        self.setText("" if value is None else length_as_typed(self._key, value))
+
+
 class HourField(NumberField):
-    """2, 2.5 or 2:30."""
+    """2, 2.5, 2:30 or 2 o'clock."""
 
     def parse(self, text: str) -> float:
         from planner.plan import typed_hour

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from formats.errors import InputError
 from planner.case import Case
-from planner.plan import Plan
+from planner.plan import LENGTH_FIELDS, LooksLikeCentimetres, Plan, typed_lengths_mm
 from planner.report_text import ReportReading
 from simulate.excision import SIZES_PERCENT
 from simulate.site import Quadrant
@@ -16,7 +16,7 @@ from viewer.layouts import button, column, row
 from viewer.panels.details_form import Choice
 from viewer.style import label
 from viewer.window.clock_face import ClockFace
-from viewer.window.controls import HourField, NumberField, Segments
+from viewer.window.controls import HourField, LengthField, NumberField, Segments
 from viewer.window.import_page import lesion_titles
 from viewer.window.report_dialog import ReportDialog
 
@@ -49,10 +49,10 @@ class PlanForm(QWidget):
         self.sizes = Segments({percent: name.title() for name, percent in SIZES_PERCENT.items()}, "Size")
         self.fields = {
             "clock_hour": HourField("Clock hour"),
-            "from_nipple_mm": NumberField("Distance from the nipple"),
-            "depth_mm": NumberField("Depth", "usual"),
-            "diameter_mm": NumberField("Tumor diameter"),
-            "margin_mm": NumberField("Margin"),
+            "from_nipple_mm": LengthField("from_nipple_mm", "Distance from the nipple"),
+            "depth_mm": LengthField("depth_mm", "Depth", "usual"),
+            "diameter_mm": LengthField("diameter_mm", "Tumor diameter"),
+            "margin_mm": LengthField("margin_mm", "Margin"),
             "percent": NumberField("Share of the breast"),
             "months": NumberField("Months since surgery"),
         }
@@ -87,6 +87,13 @@ class PlanForm(QWidget):
         }
         if any(missing.values()):
             raise Unfinished(f"Still needed: {', '.join(name for name, lacks in missing.items() if lacks)}.")
+        lengths = [
+            name for name in LENGTH_FIELDS if values[name] is not None and self.fields[name].isEnabled()
+        ]
+        try:
+            typed_lengths_mm({name: self.fields[name].text() for name in lengths})
+        except LooksLikeCentimetres as doubt:
+            raise Unfinished(str(doubt)) from doubt  # No error: she may be halfway through typing 50.
         return Plan(
             self.density.value,
             self.face.quadrant,
