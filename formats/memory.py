@@ -16,5 +16,10 @@ def tells_of_no_memory(words: str) -> bool:
     return bool(_SIGNS.search(words))
 
 
-def is_out_of_memory(error: BaseException) -> bool:
-    return isinstance(error, MemoryError) or tells_of_no_memory(str(error))
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """A library may wrap the cause in an error of its own."""
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or tells_of_no_memory(str(error))
+        or is_out_of_memory(error.__context__)
+    )
