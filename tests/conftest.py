@@ -53,7 +53,7 @@ def cloud_cases(generated_cloud, tmp_path_factory):
 @pytest.fixture(scope="session")
 def kept_case_path():
     """A case file of format 1: a generic body of 550 mL, with an 18 mm tumor at left 2 o'clock, simulated."""
-    return Path(__file__).parent / "planner" / "case-format-1.breastplan"
+    return Path(__file__).parent / "stored" / "format-1" / "generic.breastplan"
 
 
 @pytest.fixture(scope="session")
