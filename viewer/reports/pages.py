@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-import numpy as np
-from matplotlib.backends.backend_pdf import PdfPages
-from matplotlib.transforms import Bbox
+import pypdfium2
 
 from planner.follow_up import FollowUp
 from planner.outcome import DISCLAIMER, LEFT_OUT
@@ -15,12 +13,13 @@ from simulate.operation import SIMULATOR_VERSION
 from simulate.site import QUADRANT_NAMES
 from viewer import wording
 from viewer.findings import Findings
-from viewer.reports.fonts import printable
-from viewer.reports.sheet import A4_MM, ACCENT, QUIET, Sheet
+from viewer.reports.sheet import QUIET, Sheet
 from viewer.scenes import boards
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import side_caption
 
+_FOOTNOTE = f"breastplan · {DISCLAIMER}"
+_PICTURE_DPI = 140
 _MODELS = {
     "default": "The shipped forest, fitted to simulated operations on generated shapes",
     "paper": "The paper's three forests, fitted to simulated operations on generated shapes",
@@ -38,14 +37,15 @@ class Report:
     follow_up: FollowUp | None = None
 
 
-def patient_pages(report: Report) -> list[Sheet]:
+def patient_pages(report: Report) -> bytes:
     findings = report.findings
     case, camera = findings.outcome.case, findings.stage.camera()
-    sheet = _page(report, "How your breast may look after surgery")
-    sheet.text(wording.for_patient(findings), 11, after=3)
+    sheet = Sheet(_subject(report), _FOOTNOTE)
+    sheet.section("How your breast may look after surgery")
+    sheet.paragraph(wording.for_patient(findings), 11, after=3)
     sheet.views(boards.before_and_after(findings), camera, 72, 9.5)
     sheet.heading("It could be milder or stronger", 12)
-    sheet.text("Everyone heals differently. These pictures show a range, close up.", 10, after=2)
+    sheet.paragraph("Everyone heals differently. These pictures show a range, close up.", 10, after=2)
     sheet.views(boards.range_board(findings).scenes, findings.stage.camera(True), 56)
     sheet.heading("What these pictures cannot tell you", 12)
     lines = [
@@ -58,82 +58,73 @@ def patient_pages(report: Report) -> list[Sheet]:
         "Removing all of the cancer comes first. Your surgeon may need to take more than is planned here.",
     ]
     for line in lines:
-        sheet.text(line, 9.5, after=1)
-    return [sheet]
+        sheet.paragraph(line, 9.5, after=1)
+    return sheet.finished()
 
 
-def record_pages(report: Report) -> list[Sheet]:
+def record_pages(report: Report) -> bytes:
     findings, camera = report.findings, report.findings.stage.camera()
-    first = _page(report, "Simulation record")
-    first.table(_inputs(findings), first=0.2, header=False)
+    sheet = Sheet(_subject(report), _FOOTNOTE)
+    sheet.section("Simulation record")
+    sheet.rows(_inputs(findings), first=0.2, header=False)
     board = boards.plan_board(findings, "Displacement")
-    first.views(_unwaiting(board).scenes, camera, 44)
-    first.legend(board.scale)
-    first.table(
+    sheet.views(_unwaiting(board).scenes, camera, 44)
+    sheet.legend(board.scale)
+    sheet.rows(
         wording.change_table(findings)
         if findings.range
         else [row[:2] for row in wording.change_table(findings)]
     )
     if findings.measures:
         symmetry = boards.symmetry_board(findings)
-        first.table(symmetry.table)
-        first.text(symmetry.note, 7.5, QUIET)
-    first.heading("Limits")
+        sheet.rows(symmetry.table)
+        sheet.paragraph(symmetry.note, 7.5, QUIET)
+    sheet.heading("Limits")
     for line in (f"Left out: {LEFT_OUT}.", *findings.outcome.warnings):
-        first.text(line, 8, after=0.6)
+        sheet.paragraph(line, 8, after=0.6)
 
-    second = _page(report, "Range and model")
+    sheet.section("Range and model")
     if findings.range:
-        _add_board(second, boards.range_board(findings), camera)
+        _add_board(sheet, boards.range_board(findings), camera)
     else:
-        second.text(
+        sheet.paragraph(
             "This is one prediction, and real outcomes vary. Run the simulator (--simulate) for a range."
         )
-    second.heading("Model")
+    sheet.heading("Model")
     predicted_by = findings.outcome.predicted_by
     # A model's file name is part of a path, and could name anything.
     model = _MODELS.get(predicted_by, "A model of the user's own")
-    second.text(
+    sheet.paragraph(
         f"Predicted by: {model}. Simulator version {SIMULATOR_VERSION}, a finite-element model of healing."
     )
-    second.table(wording.distance_table(findings.outcome.summary()["distances"]))
-    second.text(
+    sheet.rows(wording.distance_table(findings.outcome.summary()["distances"]))
+    sheet.paragraph(
         "Every error here is measured against the simulator, not against real surgical outcomes.", 7.5, QUIET
     )
-    second.text(f"{wording.SHARE_BASIS} (PMID 14648728)", 7.5, QUIET)
-    pages = [first, second]
+    sheet.paragraph(f"{wording.SHARE_BASIS} (PMID 14648728)", 7.5, QUIET)
     if report.kept or report.follow_up:
-        pages.append(_page(report, "Other plans and follow-up"))
+        sheet.section("Other plans and follow-up")
     if report.kept:
-        _add_board(pages[-1], boards.compare_board(report.kept), camera, first=0.2)
+        _add_board(sheet, boards.compare_board(report.kept), camera, first=0.2)
     if report.follow_up:
-        pages[-1].heading("Follow-up")
-        _add_board(pages[-1], boards.plan_board(findings, "Global distance", report.follow_up), camera)
-    return pages
+        sheet.heading("Follow-up", room=75)
+        _add_board(sheet, boards.plan_board(findings, "Global distance", report.follow_up), camera)
+    return sheet.finished()
 
 
-def write_pdf(pages: Sequence[Sheet], path: Path) -> None:
-    with PdfPages(path, metadata={"Creator": "breastplan"}) as pdf:
-        for number, sheet in enumerate(pages, 1):
-            if len(pages) > 1:
-                sheet.write(
-                    sheet.left + sheet.width,
-                    A4_MM[1] - 14,
-                    f"{number} of {len(pages)}",
-                    7.5,
-                    QUIET,
-                    ha="right",
-                )
-            pdf.savefig(sheet.figure)
+def write_pdf(pages: bytes, path: Path) -> None:
+    path.write_bytes(pages)
 
 
 def write_picture(report: Report, board: boards.Board, camera: Camera, path: Path) -> None:
-    """A PNG of the board's views, with its scale and numbers."""
-    outcome, sheet = report.findings.outcome, Sheet((280, 220), 8)
-    _head(sheet, report, board.title or f"{outcome.plan.describe()}; removes {wording.removed(outcome)}", 11)
+    """A PNG of the board's views, with its scale and numbers: the filled part of one long page."""
+    outcome, sheet = report.findings.outcome, Sheet(_subject(report), "", (280, 1000), 8)
+    title = board.title or f"{outcome.plan.describe()}; removes {wording.removed(outcome)}"
+    sheet.section(title[0].upper() + title[1:], 11)
     _add_board(sheet, _unwaiting(board), camera, height=76, first=0.3)
-    filled_in = np.array([[0, sheet.size_mm[1] - sheet.y - 3], sheet.size_mm]) / 25.4
-    sheet.figure.savefig(path, format="png", dpi=140, bbox_inches=Bbox(filled_in))
+    empty_points = (sheet.h - sheet.y - 3) * sheet.k
+    with pypdfium2.PdfDocument(sheet.finished()) as pdf:
+        pdf[0].render(_PICTURE_DPI / 72, crop=(0, empty_points, 0, 0)).to_pil().save(path, "PNG")
 
 
 def _unwaiting(board: boards.Board) -> boards.Board:
@@ -149,33 +140,16 @@ def _add_board(
 ) -> None:
     sheet.views(board.scenes, camera, height)
     sheet.legend(board.scale)
-    sheet.table(board.table, first)
-    sheet.text(board.note, 7.5, QUIET)
+    sheet.rows(board.table, first)
+    sheet.paragraph(board.note, 7.5, QUIET)
 
 
-def _page(report: Report, title: str) -> Sheet:
-    sheet = Sheet()
-    _head(sheet, report, title, 16)
-    sheet.rule(A4_MM[1] - 16)
-    sheet.write(sheet.left, A4_MM[1] - 14, f"breastplan · {DISCLAIMER}", 7.5, QUIET)
-    return sheet
-
-
-def _head(sheet: Sheet, report: Report, title: str, size: float) -> None:
+def _subject(report: Report) -> str:
+    """The label comes last, where one that reads from right to left cannot turn the date around."""
     case = report.findings.outcome.case
-    sheet.text(title[0].upper() + title[1:], size, bold=True, after=0.5)
     label = " ".join(report.label.split())[: wording.MOST_LABEL_LETTERS]
-    details = [*filter(None, [label]), date.today().isoformat()]
-    sheet.text(
-        side_caption(case.side, case.generic, *details).replace(
-            case.side.upper(), f"{case.side.upper()} breast", 1
-        ),
-        9.5 if len(printable(label)[0]) <= wording.MOST_LABEL_LETTERS else 7,
-        ACCENT,
-        True,
-    )
-    sheet.rule(sheet.y)
-    sheet.y += 3.5
+    caption = side_caption(case.side, case.generic, date.today().isoformat(), *filter(None, [label]))
+    return caption.replace(case.side.upper(), f"{case.side.upper()} breast", 1)
 
 
 def _inputs(findings: Findings) -> wording.Table:

@@ -1,16 +1,16 @@
-"""A page that fills from the top with text, tables and rows of views. Lengths are millimetres of paper."""
+"""Pages that fill with text, tables and rows of views. fpdf2 measures and breaks the lines and the pages.
 
-import textwrap
-import unicodedata
+Lengths are millimetres of paper, and sizes of type are points.
+"""
+
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from fpdf import FPDF, FontFace
+from PIL import Image
 
-from viewer.reports.fonts import printable
+from viewer.reports.fonts import USUAL_FAMILY, font_file, printable
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.raster import render
@@ -18,116 +18,166 @@ from viewer.scenes.scene import Scene
 from viewer.wording import Table
 
 INK, QUIET, ACCENT = "#1d2733", "#566170", "#14507f"
-A4_MM = (210.0, 297.0)
-_BACKDROP = "#e4e9ef"
-_MM_PER_POINT = 25.4 / 72
-_LETTER_WIDTH = 0.54  # of the font's size, on average and with some to spare
+_BACKDROP, _RULE = "#e4e9ef", "#d3dae2"
 _GAP_MM = 2.0
 _PIXELS_PER_MM = 6
+_PAGE_COUNT = "\x1f\x1f"  # No font has it, so no user's text can hold it, as it could fpdf2's "{nb}".
 
 
-class Sheet:
-    def __init__(self, size_mm: tuple[float, float] = A4_MM, margin_mm: float = 16.0) -> None:
-        self.figure = Figure(figsize=(size_mm[0] / 25.4, size_mm[1] / 25.4), facecolor="white")
-        self.size_mm, self.left, self.width = size_mm, margin_mm, size_mm[0] - 2 * margin_mm
-        self.y = margin_mm
+class Sheet(FPDF):
+    """Every page repeats ``subject`` under its title, and ``footnote`` at its foot."""
 
-    def write(self, x: float, y: float, text: str, size: float, color: str = INK, **style: Any) -> None:
-        """Downward from ``y``, line by line so that baselines agree. No text is taken for a formula."""
-        for number, line in enumerate(text.splitlines()):
-            place = self._place(x, y + (number + 0.62) * _line_mm(size))
-            line, families = printable(line)
-            if len(families) > 1:
-                style.pop("weight", None)  # A borrowed font may have no bold.
-            self.figure.text(
-                *place, line, fontsize=size, family=list(families), color=color, parse_math=False, **style
-            )
+    def __init__(
+        self, subject: str, footnote: str, size_mm: tuple[float, float] = (210, 297), margin_mm: float = 16
+    ) -> None:
+        super().__init__(format=size_mm)
+        self._subject, self._footnote, self._title = subject, footnote, ("", 0.0)
+        self._families = [USUAL_FAMILY]
+        self.add_font(USUAL_FAMILY, "", font_file(USUAL_FAMILY)[0])
+        self.add_font(USUAL_FAMILY, "B", font_file(USUAL_FAMILY, "bold")[0])
+        self.set_text_shaping(True)
+        self.alias_nb_pages(_PAGE_COUNT)
+        self.set_creator("breastplan")
+        self.set_margin(margin_mm)
+        self.set_auto_page_break(True, margin_mm + 2)
+        self.c_margin = 0
+        self.set_draw_color(_RULE)
 
-    def text(
+    def section(self, title: str, size: float = 16) -> None:
+        """Starts a page. Those that it runs onto get the same title."""
+        self._title = title, size
+        self.add_page()
+
+    def finished(self) -> bytes:
+        """The PDF. Until now the fonts' files were open."""
+        return bytes(self.output())
+
+    def header(self) -> None:
+        self.paragraph(*self._title, bold=True, after=0.5)
+        self.paragraph(self._subject, 9.5, ACCENT, bold=True)
+        self.line(self.l_margin, self.y, self.l_margin + self.epw, self.y)
+        self.ln(3.5)
+
+    def footer(self) -> None:
+        if self._footnote:
+            y = self.h - self.t_margin
+            self.line(self.l_margin, y, self.l_margin + self.epw, y)
+            self._box(self._footnote, self.l_margin, y + 1.5, self.epw, 7.5, QUIET)
+            self.set_xy(self.l_margin, y + 1.5)
+            self.cell(self.epw, self._line_mm(7.5), f"{self.page} of {_PAGE_COUNT}", align="R")
+
+    def paragraph(
         self, text: str, size: float = 8.5, color: str = INK, bold: bool = False, after: float = 1.5
     ) -> None:
         if text:
-            lines = _wrapped(
-                "\n".join(printable(line)[0] for line in text.splitlines()),
-                self.width,
-                size * (1.12 if bold else 1),
-            )
-            self.write(self.left, self.y, "\n".join(lines), size, color, weight="bold" if bold else "normal")
-            self.y += len(lines) * _line_mm(size) + after
+            self._box(text, self.l_margin, self.y, self.epw, size, color, bold)
+            self.ln(after)
 
-    def heading(self, text: str, size: float = 10.5) -> None:
-        self.y += 2.5
-        self.text(text, size, ACCENT, bold=True, after=1)
+    def heading(self, text: str, size: float = 10.5, room: float = 20) -> None:
+        """On the next page, unless this one has ``room`` for the start of what follows."""
+        self.ln(2.5)
+        self._keep_together(room)
+        self.paragraph(text, size, ACCENT, bold=True, after=1)
 
-    def rule(self, y: float) -> None:
-        ends = self._place(self.left, y), self._place(self.left + self.width, y)
-        self.figure.add_artist(Line2D(*zip(*ends, strict=True), color="#d3dae2", linewidth=0.5))
-
-    def table(self, rows: Table, first: float = 0.46, header: bool = True, size: float = 8) -> None:
+    def rows(self, rows: Table, first: float = 0.46, header: bool = True) -> None:
         """``first`` is the first column's share of the width."""
-        for number, row in enumerate(rows):
-            edges = self.width * np.r_[0, np.linspace(first, 1, len(row))]
-            cells = [_wrapped(cell, width - 2, size) for cell, width in zip(row, np.diff(edges), strict=True)]
-            for column, lines in enumerate(cells):
-                is_quiet = number == 0 if header else column == 0
-                self.write(
-                    self.left + edges[column], self.y, "\n".join(lines), size, QUIET if is_quiet else INK
-                )
-            self.y += max(map(len, cells)) * _line_mm(size) + 1.1
-            self.rule(self.y - 1.1)
-        self.y += 1.5
+        if not rows:
+            return
+        others, line_mm, quiet = len(rows[0]) - 1, self._line_mm(8), FontFace(color=QUIET)
+        self._keep_together(len(rows) * (line_mm + 1))
+        self._pen(8, INK)
+        with self.table(
+            col_widths=(first * others, *[1 - first] * others),
+            first_row_as_headings=header,
+            headings_style=quiet,
+            borders_layout="HORIZONTAL_LINES",
+            line_height=line_mm,
+            padding=(0.5, 2, 0.5, 0),
+            text_align="LEFT",
+            v_align="TOP",
+        ) as table:
+            for cells in rows:
+                row = table.row()
+                for column, cell in enumerate(cells):
+                    row.cell(self._lettered(cell), style=None if header or column else quiet)
+        self.ln(2.5)
 
     def views(self, scenes: Sequence[Scene], camera: Camera, height: float, size: float = 8.5) -> None:
         """Each picture carries its own side and disclaimer, so that it cannot be cut out without them."""
-        width = (self.width + _GAP_MM) / len(scenes) - _GAP_MM
-        captions = [_wrapped(scene.caption, width, size - 2) for scene in scenes]
-        top = self.y + _line_mm(size) + max(map(len, captions)) * _line_mm(size - 2) + 0.6
-        footer_lines = 0
+        width = (self.epw + _GAP_MM) / len(scenes) - _GAP_MM
+        title = max(self._height(scene.title, width, size, bold=True) for scene in scenes)
+        above = title + max(self._height(scene.caption, width, size - 2) for scene in scenes) + 0.6
+        below = 0.6 + max(self._height(scene.footer, width, 5) for scene in scenes)
+        self._keep_together(above + height + below)
+        y = self.y
         for number, scene in enumerate(scenes):
-            x = self.left + number * (width + _GAP_MM)
-            self.write(x, self.y, scene.title, size, weight="bold")
-            self.write(x, self.y + _line_mm(size), "\n".join(captions[number]), size - 2, QUIET)
-            pixels = round(width * _PIXELS_PER_MM), round(height * _PIXELS_PER_MM)
-            self._image(render(scene.layers, camera, pixels, _BACKDROP), x, top, width, height)
-            for mark in scene.marks:
-                if camera.faces(mark.point_mm):
-                    across = np.clip(camera.project(mark.point_mm, (width, height))[0], 2.5, width - 2.5)
-                    self.write(
-                        x + across, top + height - 5, mark.text, size, ACCENT, ha="center", weight="bold"
-                    )
-            note = "\n".join(_wrapped(scene.note, width - 6, size))
-            self.write(x + width / 2, top + height / 2, note, size, QUIET, ha="center")
-            footer = _wrapped(scene.footer, width, 5)
-            self.write(x, top + height + 0.6, "\n".join(footer), 5, QUIET)
-            footer_lines = max(footer_lines, len(footer))
-        self.y = top + height + footer_lines * _line_mm(5) + 3
+            x = self.l_margin + number * (width + _GAP_MM)
+            self._box(scene.title, x, y, width, size, bold=True)
+            self._box(scene.caption, x, y + title, width, size - 2, QUIET)
+            self._picture(scene, camera, (x, y + above, width, height), size)
+            self._box(scene.footer, x, y + above + height + 0.6, width, 5, QUIET)
+        self.set_y(y + above + height + below + 2.4)
 
     def legend(self, scale: ColorScale | None) -> None:
         if scale:
-            x, width = self.left + self.width - 70, 66
-            self.write(x - 4, self.y, f"{scale.title} ({scale.unit})", 8, QUIET, ha="right")
-            self._image(scale.colors(np.linspace(scale.low, scale.high, 256))[None], x, self.y, width, 2.6)
+            self._keep_together(8)
+            x, y, width = self.l_margin + self.epw - 70, self.y, 66
+            self._box(f"{scale.title} ({scale.unit})", self.l_margin, y, self.epw - 74, 8, QUIET, align="R")
+            colors = 255 * scale.colors(np.linspace(scale.low, scale.high, 256))[None]
+            self.image(Image.fromarray(colors.astype(np.uint8)), x, y + 0.6, width, 2.6)
             for tick in scale.ticks():
                 along = width * (tick - scale.low) / (scale.high - scale.low)
-                self.write(x + along, self.y + 3.3, f"{tick:g}", 7, QUIET, ha="center")
-            self.y += 8
+                self._box(f"{tick:g}", x + along - 8, y + 3.5, 16, 7, QUIET, align="C")
+            self.set_y(y + 8)
 
-    def _image(self, pixels: np.ndarray, x: float, y: float, width: float, height: float) -> None:
-        box = (*self._place(x, y + height), width / self.size_mm[0], height / self.size_mm[1])
-        axes = Axes(self.figure, box)
-        axes.set_axis_off()
-        axes.imshow(pixels, aspect="auto", interpolation="none")
-        self.figure.add_axes(axes)
+    def _picture(self, scene: Scene, camera: Camera, box: tuple[float, ...], size: float) -> None:
+        x, y, width, height = box
+        pixels = round(width * _PIXELS_PER_MM), round(height * _PIXELS_PER_MM)
+        self.image(Image.fromarray(render(scene.layers, camera, pixels, _BACKDROP)), x, y, width, height)
+        for mark in scene.marks:
+            if camera.faces(mark.point_mm):
+                across = np.clip(camera.project(mark.point_mm, (width, height))[0], 2.5, width - 2.5)
+                self._box(mark.text, x + across - 20, y + height - 5.5, 40, size, ACCENT, True, "C")
+        self._box(scene.note, x + 3, y + height / 2, width - 6, size, QUIET, align="C")
 
-    def _place(self, x: float, y: float) -> tuple[float, float]:
-        return x / self.size_mm[0], 1 - y / self.size_mm[1]
+    def _box(
+        self,
+        text: str,
+        x: float,
+        y: float,
+        width: float,
+        size: float,
+        color: str = INK,
+        bold: bool = False,
+        align: str = "L",
+    ) -> None:
+        self._pen(size, color, bold)
+        self.x, self.y = x, y  # set_xy would count a negative x from the right.
+        self.multi_cell(width, self._line_mm(size), self._lettered(text), align=align)
 
+    def _height(self, text: str, width: float, size: float, bold: bool = False) -> float:
+        self._pen(size, INK, bold)
+        lines = self.multi_cell(width, text=self._lettered(text), align="L", dry_run=True, output="LINES")
+        return len(cast(list[str], lines)) * self._line_mm(size)
 
-def _line_mm(size: float) -> float:
-    return 1.4 * size * _MM_PER_POINT
+    def _keep_together(self, height: float) -> None:
+        if self.will_page_break(height):
+            self.add_page()
 
+    def _pen(self, size: float, color: str, bold: bool = False) -> None:
+        self.set_font(USUAL_FAMILY, "B" * bold, size)
+        self.set_text_color(color)
 
-def _wrapped(text: str, width_mm: float, size: float) -> list[str]:
-    is_wide = any(unicodedata.east_asian_width(letter) in "WF" for letter in text)
-    letters = max(int(width_mm / ((1.0 if is_wide else _LETTER_WIDTH) * size * _MM_PER_POINT)), 4)
-    return [line for paragraph in text.split("\n") for line in textwrap.wrap(paragraph, letters) or [""]]
+    def _line_mm(self, size: float) -> float:
+        return 1.4 * size / self.k
+
+    def _lettered(self, text: str) -> str:
+        """What can be printed of it, once the fonts that it needs are in the document."""
+        lines = [printable(line) for line in text.splitlines()]
+        for family in (family for _, families in lines for family in families):
+            if family not in self._families:
+                path, face = font_file(family)
+                self.add_font(family, "", path, collection_font_number=face)
+                self._families.append(family)
+        self.set_fallback_fonts(self._families, exact_match=False)
+        return "\n".join(line for line, _ in lines)

@@ -39,7 +39,8 @@ def load_kernels(progress: Progress) -> None:
 def _lit(layer: Layer, camera: Camera) -> np.ndarray:
     """Phong's model, at each point."""
     normals = layer.unit_normals @ camera.axes.T
-    normals[normals[:, 2] < -0.6] *= -1  # a sheet that is seen from behind
+    if not layer.hides_inside:
+        normals[normals[:, 2] < -0.6] *= -1  # a sheet that is seen from behind
     toward, strengths = (np.array(column) for column in zip(*LIGHTS, strict=True))
     facing = normals @ toward.T
     mirrored = (facing > 0) * (2 * facing * normals[:, 2:] - toward[:, 2]).clip(0)

@@ -17,9 +17,9 @@ WOUND: Color = (0.98, 0.62, 0.12)
 MARKER: Color = (0.11, 0.55, 0.85)
 BACKDROP = "#33404d"
 
-AMBIENT = 0.16
+AMBIENT = 0.23
 SHEEN, SHEEN_POWER = 0.3, 5  # A broad highlight, which shows a hollow in skin that faces the light.
-LIGHTS = (((0.0, 0.6, 0.8), 0.52), ((0.0, -0.2, 0.98), 0.26))
+LIGHTS = (((0.0, 0.6, 0.8), 0.48), ((0.0, -0.2, 0.98), 0.24))
 """Toward each light (right, up, to the viewer), and its strength. Even from both sides: a light from one
 side would make equal breasts look unequal."""
 SEE_THROUGH_MM = 500.0

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pypdfium2
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -93,7 +94,7 @@ def test_surfaces_a_picture_and_the_record_are_exported(user, desk, tmp_path):
         assert read.axes == "LPS"
         assert read.points.min(axis=0) == pytest.approx(points.min(axis=0), abs=0.01)
     assert (tmp_path / "v.png").read_bytes().startswith(b"\x89PNG")
-    assert (tmp_path / "r.pdf").read_bytes().count(b"/Type /Page ") == 2
+    assert len(pypdfium2.PdfDocument((tmp_path / "r.pdf").read_bytes())) == 2
 
 
 def test_her_scan_called_pre_survives_an_export_and_an_earlier_export_does_not(user, desk, tmp_path, qtbot):
