@@ -138,7 +138,8 @@ def test_a_label_in_any_script_is_printed_or_spelled_out_and_never_logged(findin
     assert not caplog.text
 
 
-def test_a_font_that_was_installed_for_a_label_prints_it(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("family", "printed"), [("Just Installed", "\u0378"), ("DejaVu Sans", "[U+0378]")])
+def test_a_new_font_prints_a_label_unless_another_has_its_name(tmp_path, monkeypatch, family, printed):
     font, subsetter, letter = TTFont(fonts.font_file(fonts.USUAL_FAMILY)[0]), Subsetter(), "\u0378"
     subsetter.populate(text="A")
     subsetter.subset(font)
@@ -146,14 +147,14 @@ def test_a_font_that_was_installed_for_a_label_prints_it(tmp_path, monkeypatch):
     table.platformID, table.platEncID, table.language, table.cmap = 3, 10, 0, {ord(letter): "A"}
     font["cmap"].tables = [table]
     for name in font["name"].names:
-        name.string = "Just Installed" if name.nameID == 1 else name.string
+        name.string = family
     font.save(tmp_path / "new.ttf")
     monkeypatch.setattr(fontManager, "ttflist", list(fontManager.ttflist))
     monkeypatch.setattr(fonts, "findSystemFonts", lambda: [str(tmp_path / "new.ttf")])
     fonts._list_new_fonts.cache_clear()
     sheet = Sheet(f"Case {letter}", "")
     sheet.section("Title")
-    assert f"Case {letter}" in read(sheet.finished())[0].words
+    assert f"Case {printed}" in read(sheet.finished())[0].words
 
 
 def test_the_picture_ends_under_its_last_line(findings, tmp_path):

@@ -18,8 +18,10 @@ def printable(text: str) -> tuple[str, tuple[str, ...]]:
     for entry in sorted(fontManager.ttflist, key=lambda entry: ("Sans" not in entry.name, entry.name)):
         # Last Resort has a box for every letter.
         is_usable = missing and entry.style == "normal" and not entry.name.startswith("Last Resort")
-        if is_usable and (found := _letters_in(entry.fname, missing)):
-            families.append(entry.name)
+        if is_usable and _letters_in(entry.fname, missing):
+            # The family's name may lead to another of its files, which lacks the letters.
+            found = _letters_in(findfont(FontProperties(family=[entry.name])), missing)
+            families += [entry.name] * bool(found)
             missing -= found
     return "".join(f"[U+{ord(letter):04X}]" if letter in missing else letter for letter in text), tuple(
         families
