@@ -1,14 +1,13 @@
 """``scans.csv``: the list of a folder's microwave scans, with what is known about each."""
 
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from formats import index_table
 from formats.atomic import atomic_file
 from formats.errors import InputError
-from formats.tables import read_table
+from formats.index_table import Row, choice, file_in, name_in, number_in
 from formats.text import write_csv
 
 INDEX_NAME = "scans.csv"
@@ -45,53 +44,25 @@ def read_index(folder: Path) -> list[ScanRecord]:
             f"{folder} has no {INDEX_NAME}. List the scans there with the columns file, label and woman, "
             "or run `microwave simulate` again if it was interrupted."
         )
-    table = read_table(path, lambda name: _key(name) in _COLUMNS)
-    known = [column for column in table.columns if _key(column.name) in _COLUMNS]
-    columns = {_key(column.name): column.cells() for column in known}
-    if len(columns) < len(known):
-        raise InputError(f"{INDEX_NAME} has two columns of the same name. Keep one.")
-    if absent := [name for name in _COLUMNS[:3] if name not in columns]:
-        raise InputError(
-            f"{INDEX_NAME} has no column {' or '.join(absent)}. It needs file, label and woman; "
-            "woman keeps one person's scans out of her own test."
-        )
-    if len(table.row_numbers) > MAX_SCANS:
-        raise InputError(f"{INDEX_NAME} lists over {MAX_SCANS:,} scans. Use a part of them.")
-    records: dict[str, ScanRecord] = {}
-    for at, row in enumerate(table.row_numbers):
-        record = _record({name: cells[at] for name, cells in columns.items()}, f"Row {row} of {INDEX_NAME}")
-        if record.file in records:
-            raise InputError(f"Row {row} of {INDEX_NAME} lists {record.file} a second time. Keep one.")
-        records[record.file] = record
-    return list(records.values())
+    files: set[str] = set()
+
+    def new_record(row: Row) -> ScanRecord:
+        record = _record(row)
+        if record.file in files:
+            raise InputError(f"It lists {record.file} a second time. Keep one.")
+        if len(files) == MAX_SCANS:
+            raise InputError(f"The list goes on past {MAX_SCANS:,} scans. Use a part of them.")
+        files.add(record.file)
+        return record
+
+    return index_table.read_index(path, _COLUMNS[:3], _COLUMNS[3:], new_record)
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
-
-
-def _record(cells: dict[str, str], where: str) -> ScanRecord:
-    def name(column: str) -> str:
-        return " ".join(cells.get(column, "").casefold().split())
-
-    def number(column: str) -> float | None:
-        if name(column) in ("", "na", "n/a", "nan", "-"):
-            return None
-        try:
-            value = float(cells[column].replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise InputError(f"{where} has “{cells[column]}” for {column}. Give a number, or leave it empty.")
-        return value
-
-    if not (name("file") and name("woman")):
-        raise InputError(f"{where} names no file or no woman. Give both.")
-    if not any(name("label") in labels for labels in LABELS.values()):
-        raise InputError(
-            f"{where} has the label “{cells['label']}”. Use benign, malignant, healthy or lesion."
-        )
-    gland_percent, diameter_mm, x, y, z = map(number, _COLUMNS[4:])
+def _record(row: Row) -> ScanRecord:
+    label = choice(row, "label", {label: label for labels in LABELS.values() for label in labels})
+    gland_percent, diameter_mm, x, y, z = (number_in(row, name) for name in _COLUMNS[4:])
+    if (x is None) != (y is None):
+        raise InputError("The tumor's position needs both x_mm and y_mm. Give both or neither.")
     tumor_mm = None if x is None or y is None else (x, y, z or 0.0)
-    file = cells["file"].replace("\\", "/")
-    return ScanRecord(file, name("label"), name("woman"), name("shape"), gland_percent, diameter_mm, tumor_mm)
+    woman, shape = name_in(row, "woman"), name_in(row, "shape")
+    return ScanRecord(file_in(row, "file"), label, woman, shape, gland_percent, diameter_mm, tumor_mm)

@@ -9,6 +9,7 @@ import numpy as np
 
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan, Rig, band, check_size, read_array_file, same_frequencies
+from formats.quantities import with_decimal_points
 from formats.text import read_text
 
 RIG_FILES = ("antenna_locations.csv", "channel_names.csv", "frequencies.csv")
@@ -85,7 +86,7 @@ def _read_merit(path: Path, rig: Rig) -> np.ndarray:
 def _read_numbers(path: Path) -> np.ndarray:
     """A grid of real or complex numbers. Rows of text above it and empty rows are passed over."""
     check_size(path)
-    lines = read_text(path).replace("\N{MINUS SIGN}", "-").splitlines()
+    lines = read_text(path).splitlines()
     last = next((line for line in reversed(lines) if re.search(r"\d", line)), "")
     separator = next((mark for mark in ";\t|" if mark in last), ",")
     rows: dict[int, list[complex]] = {}
@@ -123,7 +124,7 @@ def _read_numbers(path: Path) -> np.ndarray:
 
 
 def _number(cell: str) -> complex | None:
-    text = re.sub(r"[iIJ](?=\)?$)", "j", "".join(cell.split()).replace(",", "."))
+    text = re.sub(r"[iIJ](?=\)?$)", "j", with_decimal_points("".join(cell.split())))
     try:
         # complex() would drop the brackets with which a spreadsheet marks a negative number.
         return complex(text) if "j" in text else float(text)

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from formats.errors import InputError
-from planner.plan import Plan
-from regress.index_table import POSE_WORDS, SIDE_WORDS, Row, choice, file_in, patient_in, read_index
+from formats.index_table import POSE_WORDS, SIDE_WORDS, Row, choice, file_in, name_in, number_in, read_index
+from planner.plan import Plan, typed_hour
 from simulate.excision import SIZES_PERCENT
 
 _NEEDED = ("patient", "before", "after", "side", "pose", "density", "months")
 _NUMBERS = {
-    "clock": "clock_hour",
     "from_nipple_mm": "from_nipple_mm",
     "depth_mm": "depth_mm",
     "excised_percent": "percent",
@@ -39,16 +38,19 @@ class Pair:
 
 def read_pairs(index: str | Path) -> list[Pair]:
     """Files are named by their path from the index's folder."""
-    optional = [name for name in (*_NUMBERS, *_OPTIONAL) if name not in _NEEDED]
+    optional = [name for name in ("clock", *_NUMBERS, *_OPTIONAL) if name not in _NEEDED]
     return read_index(Path(index), _NEEDED, optional, lambda row: _pair(row, Path(index)))
 
 
 def _pair(row: Row, index: Path) -> Pair:
-    plan: dict[str, Any] = {field: _number(name, row[name]) for name, field in _NUMBERS.items() if row[name]}
+    numbers = {field: number_in(row, name) for name, field in _NUMBERS.items()} | {"clock_hour": _hour(row)}
+    plan: dict[str, Any] = {field: value for field, value in numbers.items() if value is not None}
+    if "months" not in plan:
+        raise InputError("The cell for months is empty. Fill it in.")
     if (size := choice(row, "size", _SIZE_WORDS)) and plan.setdefault("percent", size) != size:
         raise InputError("The size and the excised share disagree. Give one of them.")
     plan |= {"density": row["density"].upper(), "quadrant": row["quadrant"].upper() or None}
-    before, after = file_in(row, "before", index), file_in(row, "after", index)
+    before, after = (index.parent / file_in(row, name) for name in ("before", "after"))
     if before == after:
         raise InputError("The same file stands for before and after. Name the later scan.")
     source = {
@@ -56,10 +58,10 @@ def _pair(row: Row, index: Path) -> Pair:
         "pose": choice(row, "pose", POSE_WORDS),
         "axes": row["axes"].upper() or None,
         "units": row["units"].lower() or None,
-        "landmarks": file_in(row, "landmarks", index) if row["landmarks"] else None,
+        "landmarks": index.parent / file_in(row, "landmarks") if row["landmarks"] else None,
     }
     return Pair(
-        patient_in(row),
+        name_in(row, "patient"),
         before,
         after,
         Plan(**plan, radiotherapy=choice(row, "radiotherapy", _YES_OR_NO)),
@@ -69,14 +71,10 @@ def _pair(row: Row, index: Path) -> Pair:
     )
 
 
-def _number(name: str, text: str) -> float:
-    if name == "clock" and (time := re.fullmatch(r"(\d\d?):([0-5]\d)(:00)?", text)):
-        return int(time[1]) + int(time[2]) / 60
-    if name == "clock" and re.fullmatch(r"\d\d?[.,](15|30|45)", text):
-        raise InputError(
-            f"The clock {text!r} could be hours or minutes. Write 2:30 or 2.5 for half past two."
-        )
+def _hour(row: Row) -> float | None:
+    # A spreadsheet takes 2:30 for a time of day, and saves it with seconds.
+    text = re.sub(r"(?i)(?<=:\d\d)(:00)?( [ap]m)?$", "", row["clock"])
     try:
-        return float(text.replace(",", "."))
+        return typed_hour(text) if text else None
     except ValueError as error:
-        raise InputError(f"The {name} is {text!r}. Give a plain number, without a unit.") from error
+        raise InputError(f"The clock is {row['clock']!r}. Write 2:30 or 2.5 for half past two.") from error

@@ -236,13 +236,21 @@ def test_the_list_of_scans_reads_back_and_reads_as_typed(tmp_path):
     assert read_index(tmp_path) == records
 
 
+def test_a_name_typed_on_a_mac_and_on_windows_is_one_woman(tmp_path):
+    text = "file,label,woman\na,benign,Zo\u00eb\nb,benign,ZOE\u0308\u200b\n"
+    (tmp_path / "scans.csv").write_text(text, encoding="utf-8")
+    assert [record.woman for record in read_index(tmp_path)] == ["zoë", "zoë"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("file,label\na,benign\n", "no column woman"),
+        ("file,label\na,benign\n", "lacks the column woman"),
         ("file,label,woman\na,maybe,1\n", "Row 2 .*maybe"),
         ("file,label,woman\na,benign,1\na,benign,2\n", "second time"),
         ("file,label,woman,x_mm\na,benign,1,far\n", "far.* for x_mm"),
+        ("file,label,woman,x_mm\na,benign,1,5\n", "both x_mm and y_mm"),
+        ("file,label,woman,Diameter (cm)\na,benign,1,2\n", "If it holds diameter_mm"),
     ],
 )
 def test_a_faulty_list_of_scans_is_refused_with_the_cause(tmp_path, text, cause):

@@ -57,14 +57,57 @@ def test_breasts_as_a_clinic_types_them_read_like_the_clean_index_and_keep_disti
         (read_subjects, BREASTS, "p2/", "p3/", "Row 3 .*scan.xyz"),
         (read_subjects, BREASTS, ",pose", ",pose,Side", "two columns for side"),
         (read_pairs, PAIRS, "margin_mm", "Margin (cm)", "If it holds margin_mm"),
-        (read_pairs, PAIRS, "months", "months,Radiotherapy (y/n)", "If it holds radiotherapy"),
-        (read_pairs, PAIRS, "B,2,", "B,2.30,", "hours or minutes"),
+        (read_pairs, PAIRS, "B,2,", "B,2:75,", "half past two"),
+        (read_pairs, PAIRS, ",5,12", ",5,n/a", "months is empty"),
+        (read_pairs, PAIRS, ",5,12", ",1_5,12", "plain number"),
         (read_pairs, PAIRS, "b.ply", "a.ply", "same file"),
     ],
 )
 def test_what_would_be_misread_is_refused(index, read, lines, old, new, words):
     with pytest.raises(InputError, match=words):
         read(index(lines, old, new))
+
+
+def with_column(name, cell):
+    return [PAIRS[0].replace("margin_mm", name), PAIRS[1].replace(",5,", f",{cell},")]
+
+
+@pytest.mark.parametrize("name", ["radiation", "Radiotherapy (y/n)", "RT", "Adjuvant radiation therapy"])
+def test_radiotherapy_is_read_under_its_usual_names(index, name):
+    assert read_pairs(index(with_column(name, "yes")))[0].plan.radiotherapy
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("no radiation", "radiotherapy"),
+        ("Radiothérapie", "radiotherapy"),
+        ("raditherapy", "radiotherapy"),
+        ("RT dose (Gy)", "radiotherapy"),
+        ("surgicalMargin", "margin_mm"),
+        ("margn_mm", "margin_mm"),
+        ("Tumor depth", "depth_mm"),
+        ("detph", "depth_mm"),
+        ("scan unit", "units"),
+        ("orientation", "axes"),
+    ],
+)
+def test_a_column_that_only_resembles_a_known_one_is_refused(index, name, meant):
+    with pytest.raises(InputError, match=f"If it holds {meant}"):
+        read_pairs(index(with_column(name, "1")))
+
+
+@pytest.mark.parametrize("name", ["notes", "Radiologist", "chemotherapy", "age", "Bra size", "site", "death"])
+def test_a_column_about_something_else_is_passed_over(index, name):
+    (pair,) = read_pairs(index(with_column(name, "1")))
+    assert (pair.plan.radiotherapy, pair.plan.margin_mm, pair.plan.depth_mm) == (False, 10, None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "hour"), [("12:30", 0.5), ("12:30:00", 0.5), ("2:30:00 AM", 2.5), ("2.30", 2.5), ("9", 9)]
+)
+def test_the_clock_hour_is_read_as_everywhere_else_even_after_a_spreadsheet_saved_it(index, typed, hour):
+    assert read_pairs(index(PAIRS, "B,2,", f"B,{typed},"))[0].plan.clock_hour == hour
 
 
 @pytest.mark.parametrize(("read", "lines"), [(read_subjects, BREASTS), (read_pairs, PAIRS)])
