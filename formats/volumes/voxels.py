@@ -17,6 +17,7 @@ from formats.volumes.placement import checked_affine_mm
 MAX_VOXELS = 1_000_000_000
 MAX_VOXEL_BYTES = 2_000_000_000
 _MOST_LABELS = 64
+_FLOAT_ERROR = 1e-3
 _BEST_COMPRESSION = 1032  # of deflate
 
 
@@ -29,14 +30,15 @@ def read_with_itk(path: Path, shown: Path) -> LabelVolume:
     affine = np.eye(4)
     affine[:3, :3] = (np.reshape(reader.GetDirection(), (count, count)) * reader.GetSpacing())[:3, :3]
     affine[:3, 3] = reader.GetOrigin()[:3]
-    affine_mm = checked_affine_mm(path, shown, affine)
     if not _is_whole(path, voxel_bytes(reader)):
         raise cut_off(shown, "it holds fewer voxels than its header promises")
+    affine_mm = checked_affine_mm(path, shown, affine, reader.GetSize()[:3])
     try:
         image = reader.Execute()
     except RuntimeError as error:
         raise cut_off(shown, "its voxels cannot be read to the end") from error
-    voxels = _as_labels(shown, SimpleITK.GetArrayViewFromImage(image))
+    step = nifti.value_step(path) if path.name.endswith(nifti.SUFFIXES) else 0
+    voxels = _as_labels(shown, SimpleITK.GetArrayViewFromImage(image), step)
     labels, names = _merged_segments(shown, voxels.reshape(*reader.GetSize()[2::-1], -1).T, fields)
     return LabelVolume(labels, affine_mm, names)
 
@@ -46,13 +48,14 @@ def checked_reader(path: Path, shown: Path) -> Any:
     import SimpleITK
 
     os.chdir(path.parent)  # On Windows, ITK cannot follow a path through a folder such as "Müller".
+    os.environ["ITK_NIFTI_SFORM_PERMISSIVE"] = "1"  # We place the voxels by the sform itself, shear and all.
     reader: Any = SimpleITK.ImageFileReader()
     reader.SetFileName(path.name)
     try:
         reader.ReadImageInformation()
     except RuntimeError as error:
         raise InputError(
-            f"The header of {shown.name} is cut off or damaged, or of a rare kind (NIfTI-2, sheared axes). "
+            f"The header of {shown.name} is cut off or damaged, or of a rare kind (NIfTI-2). "
             "Open it in 3D Slicer and save it as NRRD."
         ) from error
     size = reader.GetSize()
@@ -84,22 +87,28 @@ def _is_whole(path: Path, promised_bytes: int) -> bool:
     return is_header_only or promised_bytes <= _BEST_COMPRESSION * path.stat().st_size
 
 
-def _as_labels(shown: Path, voxels: np.ndarray) -> np.ndarray:
-    """The voxels as the smallest integers that hold them."""
+def _as_labels(shown: Path, voxels: np.ndarray, step: float) -> np.ndarray:
+    """The voxels as the smallest integers that hold them.
+
+    nibabel stores floats as integers that are each worth ``step``, so a label comes back half a step off.
+    """
     grey = InputError(
         f"{shown.name} is a grey-level image, not a segmentation. In 3D Slicer's Segment Editor, mark the "
         "body (Threshold), then the chest muscle and the tumor, and open the saved .seg.nrrd here."
     )
-    low, high = voxels.min(), voxels.max()
-    if not -(2**31) < float(low) <= float(high) < 2**31:
+    low, high = float(voxels.min()), float(voxels.max())
+    if not -(2**31) < low <= high < 2**31 - 1:
         raise grey
     if low == high == 0:
         raise InputError(f"{shown.name} is empty: no voxel has a label. Save the segmentation again.")
-    labels = voxels.astype(np.result_type(np.min_scalar_type(int(low)), np.min_scalar_type(-int(high) - 1)))
+    labels = np.empty(voxels.shape, np.min_scalar_type(min(round(low), -round(high) - 1, -1)))
+    slack = _FLOAT_ERROR + (step / 2 if step < 0.5 else 0)
     values: set[int] = set()
     for plane, rounded in zip(voxels, labels, strict=True):
+        is_float = plane.dtype.kind == "f"
+        rounded[:] = np.rint(plane) if is_float else plane
         values.update(distinct_values(rounded))
-        if len(values) > _MOST_LABELS or not np.array_equal(plane, rounded):
+        if len(values) > _MOST_LABELS or (is_float and np.abs(plane - rounded).max() > slack):
             raise grey
     return labels
 

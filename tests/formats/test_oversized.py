@@ -41,7 +41,7 @@ def nrrd(side, kind="uchar"):
 def nifti(side):
     header = bytearray(352)
     struct.pack_into("<i36x8h14x2h2x4f16xf", header, 0, 348, 3, *[side] * 3, *[1] * 4, 2, 8, *[1] * 4, 352)
-    header[252], header[344:347] = 1, b"n+1"
+    header[252], header[268:272], header[344:347] = 1, struct.pack("<f", -0.5), b"n+1"
     return bytes(header)
 
 

@@ -92,8 +92,11 @@ def read_by_hand(tmp_path_factory):
         yield read
 
 
-def nifti(qform=None, sform=None, spacing=(1, 2, 3), units=2):
-    """By the offsets of nifti1.h. A qform is its quaternion's b, c and d, and qfac."""
+def nifti(qform=None, sform=None, spacing=(1, 2, 3), units=2, heights=(-1, -1), shear=0):
+    """By the offsets of nifti1.h. A qform is its quaternion's b, c and d, and qfac.
+
+    ``heights`` are those of the first voxel by the qform and by the sform, in slices.
+    """
     header = bytearray(352)
     struct.pack_into("<i", header, 0, 348)
     struct.pack_into("<8h", header, 40, 3, 3, 4, 5, 1, 1, 1, 1)
@@ -101,41 +104,50 @@ def nifti(qform=None, sform=None, spacing=(1, 2, 3), units=2):
     struct.pack_into("<f11xB", header, 108, 352, units)
     struct.pack_into("<2h3f", header, 252, bool(qform), 2 * bool(sform), *(qform or (0, 0, 0))[:3])
     struct.pack_into("<12f", header, 280, *np.diag([*(sform or (0, 0, 0)), 1])[:3].ravel())
+    struct.pack_into("<f", header, 276, heights[0] * spacing[2])
+    struct.pack_into("<f", header, 324, heights[1] * spacing[2])
+    struct.pack_into("<f", header, 288, shear)
     header[344:348] = b"n+1\0"
     return bytes(header)
 
 
-def nrrd(space, more=""):
+def nrrd(space, more="", origin="0,0,-3"):
     return (
         f"NRRD0004\ntype: uchar\ndimension: 3\nsizes: 3 4 5\nspace: {space}\n"
-        f"space directions: (1,0,0) (0,2,0) (0,0,3)\n{more}encoding: raw\n\n"
+        f"space directions: (1,0,0) (0,2,0) (0,0,3)\nspace origin: ({origin})\n{more}encoding: raw\n\n"
     ).encode()
 
 
-def metaimage(more):
+def metaimage(more, origin="0 0 -3"):
     return (
-        f"NDims = 3\nTransformMatrix = 1 0 0 0 1 0 0 0 1\n{more}\nDimSize = 3 4 5\n"
+        f"NDims = 3\nTransformMatrix = 1 0 0 0 1 0 0 0 1\nOffset = {origin}\n{more}\nDimSize = 3 4 5\n"
         "ElementType = MET_UCHAR\nElementDataFile = LOCAL\n"
     ).encode()
 
 
 RAS, LAS, SPACING = (0, 0, 0, 1), (0, 1, 0, -1), "ElementSpacing = 1 2 3\n"
 PLACED = {
-    "qform.nii": (nifti(RAS), [-1, -4, 9]),
-    "left-handed-qform.nii": (nifti(LAS), [1, -4, 9]),
-    "sform.nii": (nifti(sform=(-1, 2, 3)), [1, -4, 9]),
-    "both.nii": (nifti(LAS, (-1, 2, 3)), [1, -4, 9]),
-    "metres.nii": (nifti(RAS, spacing=(0.001, 0.002, 0.003), units=1), [-1, -4, 9]),
-    "ras.nrrd": (nrrd("right-anterior-superior"), [-1, -4, 9]),
-    "las.nrrd": (nrrd("LAS"), [1, -4, 9]),
-    "cm.nrrd": (nrrd("LPS", 'space units: "cm" "cm" "cm"\n'), [10, 40, 90]),
-    "cm.mha": (metaimage(SPACING + "DistanceUnits = cm"), [10, 40, 90]),
+    "qform.nii": (nifti(RAS), [-1, -4, 6]),
+    "left-handed-qform.nii": (nifti(LAS), [1, -4, 6]),
+    "sform.nii": (nifti(sform=(-1, 2, 3)), [1, -4, 6]),
+    "both.nii": (nifti(LAS, (-1, 2, 3)), [1, -4, 6]),
+    "origins-differ.nii": (nifti(LAS, (-1, 2, 3), heights=(40, -1)), [1, -4, 6]),
+    "sheared.nii": (nifti(sform=(-1, 2, 3), shear=0.01), [0.97, -4, 6]),
+    "metres.nii": (nifti(RAS, spacing=(0.001, 0.002, 0.003), units=1), [-1, -4, 6]),
+    "ras.nrrd": (nrrd("right-anterior-superior"), [-1, -4, 6]),
+    "las.nrrd": (nrrd("LAS"), [1, -4, 6]),
+    "cm.nrrd": (nrrd("LPS", 'space units: "cm" "cm" "cm"\n'), [10, 40, 60]),
+    "cm.mha": (metaimage(SPACING + "DistanceUnits = cm"), [10, 40, 60]),
 }
 IN_DOUBT = {
     "mirrored-forms.nii": (nifti(RAS, (-1, 2, 3)), "contradicts"),
     "negative-spacing.nii": (nifti(sform=(1, 2, 3), spacing=(-1, 2, 3)), "contradicts"),
     "other-spacing.nii": (nifti(sform=(2, 2, 2)), "contradicts"),
     "no-form.nii": (nifti(), "how the patient lies"),
+    "nibabel.nii": (nifti(sform=(1, 1, 1), spacing=(1, 1, 1), heights=(0, 0)), "default header"),
+    "only-spacing.nii": (nifti(RAS, heights=(0, 0)), "default header"),
+    "default.nrrd": (nrrd("LPS", origin="0,0,0"), "default header"),
+    "cropped-default.mha": (metaimage(SPACING, origin="7 20 33"), "default header"),
     "scanner.nrrd": (nrrd("scanner-xyz"), "how the patient lies"),
     "letters.mha": (metaimage(SPACING + "AnatomicalOrientation = LAI"), "contradicts"),
     "unknown.mha": (metaimage(SPACING + "AnatomicalOrientation = ???"), "how the patient lies"),
@@ -154,3 +166,28 @@ def test_a_header_that_leaves_her_side_or_size_in_doubt_is_refused(read_by_hand,
     header, cause = IN_DOUBT[name]
     with pytest.raises(InputError, match=cause):
         read_by_hand(name, header)
+
+
+@pytest.mark.parametrize("suffix", [".nii.gz", ".nrrd", ".mha"])
+def test_simpleitks_default_header_is_refused_until_the_mris_is_copied(tmp_path, suffix):
+    labels = SimpleITK.GetImageFromArray(LABELS)
+    with pytest.raises(InputError, match=r"default header.*CopyInformation"):
+        read_label_volume(saved(tmp_path / f"a{suffix}", labels))
+    mri = SimpleITK.GetImageFromArray(LABELS)
+    mri.SetOrigin((-20, -15, -10))
+    labels.CopyInformation(mri)
+    volume = read_label_volume(saved(tmp_path / f"a{suffix}", labels))
+    assert volume.positions_mm(np.array([1, 2, 3])).tolist() == [-19, -13, -7]
+
+
+def test_labels_that_were_scaled_to_fill_a_byte_are_labels_but_probabilities_are_not(tmp_path):
+    def read(values):
+        header, low, step = bytearray(nifti(RAS)), values.min(), np.ptp(values) / 255
+        struct.pack_into("<2f", header, 112, step, low)
+        (tmp_path / "a.nii").write_bytes(header + np.rint((values - low) / step).astype(np.uint8).tobytes())
+        return read_label_volume(tmp_path / "a.nii").labels.ravel(order="F")
+
+    labels = np.arange(60) % 12 - 4
+    assert np.array_equal(read(labels), labels)
+    with pytest.raises(InputError, match="grey-level"):
+        read(np.resize([0, 0.03, 1], 60))
