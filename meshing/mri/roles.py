@@ -8,16 +8,19 @@ from typing import Self
 from formats.errors import InputError
 from formats.volumes import LabelVolume
 
-# The first pattern that a segment's name matches gives its role. None leaves it to the user.
-_NAME_PATTERNS = {
-    "benign": r"benign|cyst|fibroadenoma",
-    None: r"(?<![a-z])(non|not?|without|peri|para)[-_ ]?(malignan|tumou?r|cancer)|(tumou?r|cancer)[-_ ]?free"
-    r"|(?<![a-z])bed|margin|cavity|node|implant",
-    "malignant": r"malignan|tumou?r|cancer|carcinoma",
-    "muscle": r"muscle|pectoral|chest.?wall",
-    "skin": r"skin",
-    "tissue": r"^(?!.*(lesion|mass|nodule|focus)).*(tissue|breast|fat|adipose|gland|fgt|body)",
+# A name gives a role only if all of it matches, apart from its number and the words in _ASIDES.
+_LESION = "(lesion|mass|nodule|tumou?r|tissue)"
+_NAMES = {
+    "tissue": "((whole|normal|healthy|soft|fatty|fat|adipose|dense|mammary|(fibro ?)?glandular) )*"
+    "(tissue|fat|adipose|glands?|(fibro ?)?glandular|fgt|parenchyma|body|torso)",
+    "skin": "skin",
+    "muscle": "(chest ?wall|pectoral(is)?( major| minor)?|pec)( muscles?)?|(chest )?muscles?( tissue)?",
+    "malignant": "((primary|index|main|malignant|invasive|ductal|lobular) )*(tumou?rs?|cancer|carcinoma)"
+    f"( in situ| {_LESION})?|(malignant|cancerous|dcis|idc|ilc)( {_LESION})?|malignancy",
+    "benign": f"benign( {_LESION})?|(benign |simple )?(cysts?|fibroadenomas?)",
 }
+_BREAST = {"breast", "breasts"}
+_ASIDES = {"left", "right", "l", "r", "lt", "rt", "both", "mask", "label", "seg", "segment", "segmentation"}
 
 
 @dataclass(frozen=True)
@@ -69,9 +72,17 @@ def recognise_roles(volume: LabelVolume) -> LabelRoles | None:
         return PELICANO
     mapping: dict[str, list[int]] = {}
     for value in values:
-        name = volume.names.get(value, "").lower()
-        role = next((role for role, pattern in _NAME_PATTERNS.items() if re.search(pattern, name)), None)
+        role = _role_named(volume.names.get(value, ""))
         if role is None:
             return None
         mapping.setdefault(role, []).append(value)
     return LabelRoles.from_mapping(mapping) if "tissue" in mapping else None
+
+
+def _role_named(name: str) -> str | None:
+    # A sign, as in "tumor?" or "tumor + 10", stays a word that nothing matches.
+    words = re.findall(r"[^\W\d_]+|[^\w\s(),.-]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).lower())
+    phrase = " ".join(word for word in words if word not in _ASIDES | _BREAST)
+    if phrase in ("", "whole", "normal", "healthy"):
+        return "tissue" if _BREAST.intersection(words) else None
+    return next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, phrase)), None)

@@ -90,7 +90,39 @@ def test_roles_come_from_the_preset_or_segment_names_and_are_otherwise_asked_for
 
 
 @pytest.mark.parametrize(
-    "name", ["Non-tumor tissue", "noncancerous", "Tumor bed", "Breast lesion", "breast implant"]
+    ("role", "names"),
+    [
+        (
+            "malignant",
+            ["Breast DCIS", "IDC (left)", "Tumor_2", "RightBreastCancer", "ductal carcinoma in situ"],
+        ),
+        ("tissue", ["Left breast", "Fibroglandular tissue", "fat", "FGT mask", "whole breast", "Body"]),
+        ("muscle", ["Pectoralis major muscle", "chest_wall", "Muscles"]),
+        ("benign", ["Breast cyst", "fibroadenoma 1", "benign mass"]),
+        ("skin", ["Breast skin"]),
+    ],
+)
+def test_a_name_that_is_understood_as_a_whole_gives_its_role(role, names):
+    for name in names:
+        roles = recognise_roles(LabelVolume(np.arange(3).reshape(3, 1, 1), AFFINE, {1: "Breast", 2: name}))
+        assert 2 in getattr(roles, role), name
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Non-tumor tissue", "noncancerous", "Tumor bed", "Breast lesion", "breast implant", "Breast LCIS"),
+        *(
+            "Fat necrosis",
+            "lymph gland",
+            "Tumor?",
+            "tumor + 10",
+            "Skin tumor",
+            "Breast 肿瘤",
+            "Segment_2",
+            "",
+        ),
+    ],
 )
 def test_a_segment_whose_name_could_mislead_is_asked_for(name):
     assert recognise_roles(LabelVolume(np.arange(3).reshape(3, 1, 1), AFFINE, {1: "Breast", 2: name})) is None
