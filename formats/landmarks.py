@@ -3,21 +3,40 @@
 import json
 import math
 import re
+import unicodedata
+from collections.abc import Set
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 
 from formats.errors import InputError
-from formats.geometry.cells import Columns, filled_width, find_separator, named_columns, number, split
+from formats.geometry.cells import (
+    Columns,
+    check_is_no_header,
+    filled_width,
+    find_separator,
+    named_columns,
+    split,
+    with_noted_frame,
+)
+from formats.quantities import typed_number
 from formats.reading import file_size
 from formats.text import read_text
 
 MAX_LANDMARK_BYTES = 10_000_000
 _SAMPLE_LINES = 100
 _FIDUCIALS = re.compile(r"#\s*Markups fiducial file")
+_COMMENT = re.compile(r"\s*#+ *[^\W\d]")
 _SLICER_AXES = {"LPS": "LPS", "RAS": "RAS", "0": "RAS", "1": "LPS"}  # It wrote numbers up to version 4.10.
-_PLACED = "2"  # the status that Slicer 5 adds after the columns of its header
+# Slicer 5 adds a status after the columns of its header: unplaced, being placed, placed or skipped.
+_IS_PLACED = {"": True, "0": False, "1": False, "2": True, "3": False}
+_IS_DEFINED = dict.fromkeys(("1", "1.0", "true", "yes", "defined"), True) | dict.fromkeys(
+    ("0", "0.0", "false", "no", "undefined", "preview", "missing"), False
+)
+_ASIDES = {"the", "of", "breast", "tip", "centre", "center", "point"}
+_HINTS = {"nipple": ("nipple", "mamille", "papilla", "nac"), "notch": ("notch", "jugulum", "suprasternal")}
 _SPELLINGS = {
     "sternal_notch": r"(supra_?)?sternal_?notch|jugular_?notch|jugulum|notch|s?sn",
     "left_nipple": r"(left|lt?)_?nipple|nipple_?(left|lt?)|n_?l|l_?n",
@@ -47,6 +66,7 @@ def read_landmarks(path: Path) -> Landmarks:
         if name in _SPELLINGS and name in points and not np.array_equal(points[name], position):
             raise InputError(f"{path.name} has the {name.replace('_', ' ')} twice. Delete one of them.")
         points[name] = np.array(position)
+    _check_none_is_misnamed(path, points.keys())
     if not points.keys() & _SPELLINGS.keys():
         raise InputError(
             f"{path.name} names no known landmark. Name them sternal_notch, left_nipple and right_nipple."
@@ -58,8 +78,28 @@ _Parsed = tuple[list[tuple[str, list[float]]], str | None, str | None]
 
 
 def _normal_name(label: str) -> str:
-    name = re.sub(r"[\W_]+", "_", label.lower()).strip("_")
-    return next((known for known, pattern in _SPELLINGS.items() if re.fullmatch(pattern, name)), name)
+    name = re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", label).lower()).strip("_")
+    # Slicer names a list's first point after the list, as in "left nipple-1".
+    core = "_".join(word for word in name.removesuffix("_1").split("_") if word not in _ASIDES)
+    return next((known for known, pattern in _SPELLINGS.items() if re.fullmatch(pattern, core)), name)
+
+
+def _check_none_is_misnamed(path: Path, names: Set[str]) -> None:
+    """A point that may be a missing landmark is not passed over."""
+    for missing in sorted(_SPELLINGS.keys() - names):
+        hints = _HINTS[missing.partition("_")[2]]
+        for name in sorted(names - _SPELLINGS.keys()):
+            words = name[:100].split("_")
+            if any(hints[0] in word or get_close_matches(word, hints, cutoff=0.8) for word in words):
+                raise InputError(
+                    f"{path.name} has a point '{name[:40]}', which may be a landmark. "
+                    "Name it sternal_notch, left_nipple or right_nipple, or delete it."
+                )
+
+
+def _lines(text: str) -> list[str]:
+    """Slicer keeps the carriage return of a Windows file in its last cell, and saves more cells after it."""
+    return text.replace("\r", "").split("\n") if "\n" in text.rstrip() else text.splitlines()
 
 
 def _from_markups(path: Path, text: str) -> _Parsed:
@@ -71,7 +111,9 @@ def _from_markups(path: Path, text: str) -> _Parsed:
             (str(point["label"]), np.array(point["position"], dtype=float).reshape(3).tolist())
             for markup in markups
             for point in markup.get("controlPoints", [])
-            if point.get("positionStatus", "defined") == "defined"
+            if "label" in point
+            and "position" in point
+            and _IS_DEFINED[point.get("positionStatus", "defined")]
         ]
     except (AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError) as error:
         raise _not_from_slicer(path) from error
@@ -80,11 +122,11 @@ def _from_markups(path: Path, text: str) -> _Parsed:
 
 def _from_fiducials(path: Path, text: str) -> _Parsed:
     """Rows of id, x, y, z, four of orientation, three flags, label, description and node."""
-    stated = re.search(r"(?m)^# ?CoordinateSystem ?= ?(\w*)", text)
-    rows = [split(line, ",") for line in text.splitlines() if line.strip(" ,") and not line.startswith("#")]
+    stated = re.search(r"# ?CoordinateSystem ?= ?(\w*)", text)
+    rows = [split(line, ",") for line in _lines(text) if line.strip(" ,") and not line.startswith("#")]
     try:
         axes = _SLICER_AXES[stated[1] if stated else ""]
-        placed = [cells for cells in rows if cells[14:15] in ([], [""], [_PLACED])]
+        placed = [cells for cells in rows if _IS_PLACED["".join(cells[14:15])]]
         return [(cells[11], [float(cell) for cell in cells[1:4]]) for cells in placed], axes, None
     except (LookupError, ValueError) as error:
         raise _not_from_slicer(path) from error
@@ -97,23 +139,45 @@ def _not_from_slicer(path: Path) -> InputError:
 
 
 def _from_table(path: Path, text: str) -> _Parsed:
-    lines = text.splitlines()
+    lines = _lines(text)
     separator = find_separator(lines[:_SAMPLE_LINES])
     rows = [split(line, separator) for line in lines]
     start, columns, name_column = _layout(path, lines, rows, separator)
-    named = []
-    for row, cells in enumerate(rows[start:], start + 1):
-        values = [number(cells[index]) if index < len(cells) else None for index in columns.indices]
+    named, used = [], {}
+    for row, cells in enumerate(rows):
+        is_landmark = any(_normal_name(cell) in _SPELLINGS for cell in cells)
+        values = [typed_number(cells[index]) if index < len(cells) else None for index in columns.indices]
         position = [value for value in values if value is not None]
-        if len(position) == 3 and name_column < len(cells) and (start or filled_width(cells) == 4):
-            if start and filled_width(cells) > max(columns.width, name_column + 1):
-                raise InputError(f"Line {row} of {path.name} has more cells than the header. Correct it.")
+        where = f"Line {row + 1} of {path.name}"
+        if _COMMENT.match(lines[row]) or not (position if row < start else position or is_landmark):
+            continue
+        if row < start:
+            if is_landmark:
+                raise InputError(f"{where} is a landmark above the header. Move it below.")
+        elif not _is_defined(where, columns, cells):
+            continue
+        elif len(position) < 3 or name_column >= len(cells) or not (start or filled_width(cells) == 4):
+            raise InputError(f"{where} is not a name with x, y and z. Correct or delete it.")
+        elif start and filled_width(cells) > max(columns.width, name_column + 1):
+            raise InputError(f"{where} has more cells than the header. Correct it.")
+        else:
             named.append((cells[name_column], position))
-        elif position or any(_normal_name(cell) in _SPELLINGS for cell in cells):
-            raise InputError(
-                f"Line {row} of {path.name} is not a name with x, y and z. Correct or delete it."
-            )
+            used[row] = cells
+    columns = with_noted_frame(path, columns, lines[: min(used, default=0)], list(used.values()))
     return named, columns.axes, columns.units
+
+
+def _is_defined(where: str, columns: Columns, cells: list[str]) -> bool:
+    """Slicer's table puts a point that was never placed at the origin, and says so in a column."""
+    index = columns.index_of("(is ?)?(defined|placed)|(position ?)?status")
+    if index is None:
+        return True
+    state = "".join(cells[index : index + 1]).lower()
+    if state not in _IS_DEFINED:
+        raise InputError(
+            f"{where} has '{state[:20]}' for {columns.names[index]}. Write 1 if the point was placed, or 0."
+        )
+    return _IS_DEFINED[state]
 
 
 def _layout(
@@ -129,4 +193,6 @@ def _layout(
                 if _normal_name(cell) in _SPELLINGS
             )
             return row + 1, columns, next(named, 0)
+    for line in lines[:_SAMPLE_LINES]:
+        check_is_no_header(path, line, separator)
     return 0, Columns((1, 2, 3)), 0

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from formats.errors import InputError
+from formats.quantities import typed_number
 from formats.reading import cut_off
 
 MAX_POINTS = 20_000_000
 _CHUNK_BYTES = 1 << 24
+_UNITS_BY_SCALE = {0.1: "cm", 0.001: "m"}
 
 
 @dataclass(frozen=True)
 class Geometry:
-    """A file's points, in the file's own frame and units."""
+    """A file's points, in the file's own frame and units. Only a header's size scale is undone."""
 
     points: np.ndarray  # (points, 3) float64
     triangles: np.ndarray | None = None  # (triangles, 3) int64
@@ -25,11 +27,20 @@ class Geometry:
     fields: dict[str, str] = field(default_factory=dict)  # the text field data of a VTK file
 
 
-def stated_frame(header: str) -> tuple[str | None, str | None]:
-    """Axes and units from ``SPACE=`` and ``UNITS=``. The first is 3D Slicer's, which works in mm."""
-    axes = re.search(r"\bSPACE=([LRPASI]{3})\b", header)
-    units = re.search(r"\bUNITS=(mm|cm|m|in)\b", header)
-    return (axes[1] if axes else None), (units[1] if units else "mm" if axes else None)
+def with_stated_frame(path: Path, geometry: Geometry, header: str) -> Geometry:
+    """Apply ``SPACE=``, ``SCALE=`` and ``UNITS=``. The first two are 3D Slicer's, which works in mm."""
+    space = re.search(r"\bSPACE=([LRPASI]{3})\b(?:;SCALE=([^\s;\0]*))?", header)
+    stated = re.search(r"\bUNITS=(mm|cm|m|in)\b", header)
+    units = geometry.units or (stated[1] if stated else "mm" if space else None)
+    geometry = replace(geometry, axes=geometry.axes or (space[1] if space else None), units=units)
+    if space is None or space[2] is None:
+        return geometry
+    scale = typed_number(space[2])  # Slicer multiplied the millimetres by it.
+    if scale is None or not 1e-9 < scale < 1e9:
+        raise InputError(f"{path.name} has the size scale '{space[2][:20]}'. Export it with a scale of 1.")
+    if scale in _UNITS_BY_SCALE:
+        return replace(geometry, units=_UNITS_BY_SCALE[scale])
+    return replace(geometry, points=geometry.points.astype(float) / scale)
 
 
 def check_point_count(path: Path, count: int) -> None:
@@ -48,9 +59,13 @@ def check_marker_count(path: Path, marker: bytes) -> None:
             check_point_count(path, sum(chunk.count(marker) for chunk in chunks))
 
 
+def ends_in_comment(text: str) -> bool:
+    return any(line.lstrip().startswith("#") for line in text[-4000:].rstrip().splitlines()[-1:])
+
+
 def check_last_number(path: Path, text: str) -> None:
     """Refuse text that stops inside its last number, where the lines before show how long that is."""
-    if text[-1:].isspace():
+    if text[-1:].isspace() or ends_in_comment(text):
         return
     *earlier, last = (re.search(r"(\.\d*)?$", line.rstrip()) for line in text[-4000:].splitlines()[-30:])
     decimals = {len(match[0]) for match in earlier[1:] if match}

@@ -40,7 +40,18 @@ def _check_header(path: Path) -> None:
     scene = json.loads(first_bytes(path, _HEADER.size + json_bytes)[_HEADER.size :])
     if _COMPRESSIONS & set(scene.get("extensionsRequired", [])):
         raise InputError(f"{path.name} is compressed with Draco or meshopt. Export it without compression.")
+    _check_is_still(path, scene)
     _check_parts(path, scene)
+
+
+def _check_is_still(path: Path, scene: dict[str, Any]) -> None:
+    """trimesh gives the stored points, whatever else moves them in a viewer."""
+    for node in (node for node in scene.get("nodes", []) if "mesh" in node):
+        weights = node.get("weights", scene["meshes"][node["mesh"]].get("weights", []))
+        if any(weights) or "skin" in node or "EXT_mesh_gpu_instancing" in node.get("extensions", {}):
+            raise InputError(
+                f"{path.name} is shaped by morph targets, a skeleton or instances. Export it as PLY or OBJ."
+            )
 
 
 def _check_parts(path: Path, scene: dict[str, Any]) -> None:

@@ -5,33 +5,36 @@ from pathlib import Path
 
 import numpy as np
 
+from formats.errors import InputError
 from formats.geometry.base import (
     Geometry,
     check_last_number,
     check_marker_count,
     check_point_count,
-    stated_frame,
+    ends_in_comment,
+    with_stated_frame,
 )
 from formats.reading import cut_off
 from formats.text import read_text
 
 _USUAL_LINE_BYTES = 24
 _MOST_UNUSED_SHARE = 0.2  # scanners leave a few points without faces; lost faces leave many
+_MOST_UNUSED_SHARE_IN_LINE = 0.001  # where the file also stops inside a line
 
 
 def read_obj(path: Path) -> Geometry:
     check_marker_count(path, b"\nv ")
     text = read_text(path)
     check_last_number(path, text)
-    head, ends_in_line = text[:1000], not text[-1:].isspace()
+    head, ends_in_line, is_closed = text[:1000], not text[-1:].isspace(), ends_in_comment(text)
     if "\\" in text:  # It joins a line to the next.
         text = re.sub(r"\\(?:\r\n?|\n)", " ", text)
     content = np.frombuffer((text + "\n" if text[-1:] != "\n" else text).encode(), np.uint8)
     del text
     points, triangles = _records(path, content)
-    if len(triangles) and triangles.min() >= 0 and triangles.max() < len(points):
-        _check_faces_are_all_there(path, points, triangles, ends_in_line)
-    return Geometry(points, triangles, *stated_frame(head))
+    if not is_closed:  # A closing comment, such as MeshLab's, shows that the end is there.
+        _check_is_whole(path, head, points, triangles, ends_in_line)
+    return with_stated_frame(path, Geometry(points, triangles), head)
 
 
 def _records(path: Path, content: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -50,13 +53,21 @@ def _records(path: Path, content: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             return points[:point_count], triangles[:triangle_count]
 
 
-def _check_faces_are_all_there(
-    path: Path, points: np.ndarray, triangles: np.ndarray, ends_in_line: bool
+def _check_is_whole(
+    path: Path, head: str, points: np.ndarray, triangles: np.ndarray, ends_in_line: bool
 ) -> None:
-    """OBJ states no counts, so a cut shows only in points that no face uses or in a last face gone astray."""
+    """Without MeshLab's counts, a cut shows only in points that no face uses or a last face gone astray."""
+    counts = re.search(r"(?m)^# Vertices: (\d{1,12})\s+# Faces: (\d{1,12})", head)
+    if counts and (len(points) < int(counts[1]) or len(triangles) < int(counts[2])):
+        raise cut_off(path, f"its header promises {counts[1]} points and {counts[2]} faces")
+    if len(triangles) == 0 or triangles.min() < 0 or triangles.max() >= len(points):
+        return
     unused = np.mean(np.bincount(triangles.ravel(), minlength=len(points)) == 0)
-    if unused > (0 if ends_in_line else _MOST_UNUSED_SHARE):
-        raise cut_off(path, "its faces stop before all its points are used")
+    if not counts and unused > (_MOST_UNUSED_SHARE_IN_LINE if ends_in_line else _MOST_UNUSED_SHARE):
+        raise InputError(
+            f"{path.name} looks cut off: its faces stop before all its points are used. Copy it again or, "
+            "if faces were deleted on purpose, export it as PLY."
+        )
     if ends_in_line and len(triangles) > 100:
         edges = np.linalg.norm(points[triangles[:, 2]] - points[triangles[:, 0]], axis=1)
         if edges[-1] > 2 * edges[:-1].max():

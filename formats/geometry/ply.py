@@ -7,7 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from formats.errors import InputError
-from formats.geometry.base import Geometry, check_last_number, check_point_count, fan_triangles, stated_frame
+from formats.geometry.base import (
+    Geometry,
+    check_last_number,
+    check_point_count,
+    fan_triangles,
+    with_stated_frame,
+)
+from formats.quantities import with_decimal_points
 from formats.reading import cut_off, first_bytes
 from formats.text import read_bytes
 
@@ -64,7 +71,7 @@ def read_ply(path: Path) -> Geometry:
         raise
     except (IndexError, OverflowError, ValueError) as error:
         raise cut_off(path, "its points or faces are of the wrong kind") from error
-    return Geometry(points, triangles, *stated_frame(header))
+    return with_stated_frame(path, Geometry(points, triangles), header)
 
 
 def _parse_header(header: str) -> tuple[bool, list[_Element]]:
@@ -89,7 +96,7 @@ def _text_as_doubles(path: Path, text: str) -> bytes:
     check_last_number(path, text)
     try:
         # Exporters that follow a German locale write decimal commas.
-        return np.fromstring(text.replace(",", "."), sep=" ").tobytes() if text.strip() else b""
+        return np.fromstring(with_decimal_points(text), sep=" ").tobytes() if text.strip() else b""
     except ValueError as error:
         raise cut_off(path, "it has text where a number should be") from error
 

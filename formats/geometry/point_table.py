@@ -8,12 +8,22 @@ from pathlib import Path
 import numpy as np
 
 from formats.errors import InputError
-from formats.geometry.base import Geometry, check_last_number, check_marker_count, stated_frame
-from formats.geometry.cells import Columns, filled_width, find_separator, named_columns, number, split
+from formats.geometry.base import Geometry, check_last_number, check_marker_count, with_stated_frame
+from formats.geometry.cells import (
+    Columns,
+    check_is_no_header,
+    filled_width,
+    find_separator,
+    named_columns,
+    split,
+    with_noted_frame,
+)
+from formats.quantities import typed_number, with_decimal_points
 from formats.reading import cut_off
 from formats.text import read_text
 
 _SAMPLE_LINES = 100
+_MOST_TITLES = 8  # that hold three numbers, such as the rows of a matrix
 _SURELY_DATA = frozenset("-0123456789")  # a first character that spares the slower test
 # An empty row or a comment; a spreadsheet's #N/A or #VALUE! is neither.
 _NO_DATA = re.compile(r'[\s;,|"]*(?:$|#(?!N/A|NV|[A-Z/0]+[!?]))')
@@ -31,8 +41,11 @@ def read_point_table(path: Path) -> Geometry:
     counts = [int(cells[0]) for cells in above if _is_count(cells)]
     if counts and len(points) < counts[-1]:
         raise cut_off(path, f"it promises {counts[-1]:,} points and holds {len(points):,}")
-    axes, units = stated_frame(" ".join(lines[:start]))
-    return Geometry(points, None, columns.axes or axes, columns.units or units)
+    spread = (split(line, separator) for line in lines[start :: len(lines) // _SAMPLE_LINES + 1])
+    columns = with_noted_frame(path, columns, lines[:start], list(filter(_is_point, spread)))
+    return with_stated_frame(
+        path, Geometry(points, None, columns.axes, columns.units), " ".join(lines[:start])
+    )
 
 
 def _layout(path: Path, lines: list[str], separator: str | None) -> tuple[int, Columns]:
@@ -42,7 +55,8 @@ def _layout(path: Path, lines: list[str], separator: str | None) -> tuple[int, C
     # On a grid of 1 mm, x counts up as row numbers do, but starts again. So look all through the file.
     spread = (split(line, separator) for line in lines[_SAMPLE_LINES :: len(lines) // 50 + 1])
     later = list(filter(_is_point, spread))
-    for row, line in enumerate(lines[:_SAMPLE_LINES]):
+    # A title may hold a date or an origin, but below many points a line is a remark and no header.
+    for row, line in enumerate(lines[: rows[_MOST_TITLES][0] if len(rows) > _MOST_TITLES else _SAMPLE_LINES]):
         if columns := named_columns(path, line, separator):
             below = [cells for other, cells in rows if other > row]
             start = row + 1 + any(map(_is_count, sample[row + 1 : row + 2]))
@@ -52,6 +66,8 @@ def _layout(path: Path, lines: list[str], separator: str | None) -> tuple[int, C
             f"{path.name} is empty of points: no line holds three numbers. Save x, y and z on each line."
         )
     start, first = rows[0]
+    for line in lines[:start]:
+        check_is_no_header(path, line, separator)
     numeric = _numeric(first)
     if len(numeric) > 3:
         leading = _leading([cells for _, cells in rows] + later)
@@ -97,7 +113,9 @@ def _is_count(cells: Sequence[str]) -> bool:
 
 def _leading(rows: list[list[str]]) -> np.ndarray:
     """The first number of each row; NaN where there is none."""
-    firsts = (next((value for value in map(number, cells) if value is not None), np.nan) for cells in rows)
+    firsts = (
+        next((value for value in map(typed_number, cells) if value is not None), np.nan) for cells in rows
+    )
     return np.fromiter(firsts, float)
 
 
@@ -107,7 +125,7 @@ def _rises(values: np.ndarray) -> bool:
 
 
 def _numeric(cells: Sequence[str]) -> list[int]:
-    return [index for index, cell in enumerate(cells) if number(cell) is not None]
+    return [index for index, cell in enumerate(cells) if typed_number(cell) is not None]
 
 
 def _points(
@@ -122,7 +140,7 @@ def _points(
         return np.empty((0, 3))
     if separator == ",":
         _check_commas_are_separators(path, lines, filled[:_SAMPLE_LINES], start)
-    rows = (lines[row] if separator == "," else lines[row].replace(",", ".") for row in filled)
+    rows = (lines[row] if separator == "," else with_decimal_points(lines[row]) for row in filled)
     try:
         return np.loadtxt(rows, delimiter=separator, usecols=columns, quotechar='"', comments=None, ndmin=2)
     except ValueError:
@@ -130,7 +148,7 @@ def _points(
     points = np.empty((len(filled), 3))
     for point, row in zip(points, filled, strict=True):
         cells = split(lines[row], separator)
-        values = [number(cells[column]) if column < len(cells) else None for column in columns]
+        values = [typed_number(cells[column]) if column < len(cells) else None for column in columns]
         if None in values and row == len(lines) - 1 and _numeric(cells):
             raise cut_off(path, "its last line is incomplete")
         if None in values:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from formats.geometry.base import Geometry, check_point_count, stated_frame
+from formats.geometry.base import Geometry, check_point_count, with_stated_frame
+from formats.quantities import with_decimal_points
 from formats.reading import cut_off, first_bytes
 from formats.text import read_text
 
@@ -19,7 +20,7 @@ def read_stl(path: Path) -> Geometry:
     spare_bytes = path.stat().st_size - _HEADER_BYTES - count * _FACET.itemsize
     # Binary files may begin with "solid" too, so their size decides.
     if spare_bytes != 0 and re.search(rb"(?is)solid.*(facet|endsolid)", head):
-        corners = _text_corners(path)
+        corners, title = _text_corners(path), head[:200]
     else:
         check_point_count(path, count // 2)  # a surface has two triangles to a point
         if spare_bytes < 0:
@@ -27,15 +28,16 @@ def read_stl(path: Path) -> Geometry:
         if spare_bytes >= 10 * _FACET.itemsize:  # Some writers pad the end, or add a closing line.
             raise cut_off(path, "it holds more triangles than its header declares")
         corners = np.fromfile(path, _FACET, count, offset=_HEADER_BYTES)["corners"].reshape(-1, 3)
+        title = head[:80]
     triangles = np.arange(len(corners)).reshape(-1, 3)
-    return Geometry(corners, triangles, *stated_frame(head[:200].decode("latin-1")))
+    return with_stated_frame(path, Geometry(corners, triangles), title.decode("latin-1"))
 
 
 def _text_corners(path: Path) -> np.ndarray:
     text = read_text(path).lower()
     if "endsolid" not in text[-1000:]:
         raise cut_off(path, "its closing line is missing")
-    rows = re.findall(r"(?m)^[ \t]*vertex[ \t](.*)", text.replace("\r", "\n").replace(",", "."))
+    rows = re.findall(r"(?m)^[ \t]*vertex[ \t](.*)", with_decimal_points(text.replace("\r", "\n")))
     try:
         return np.fromstring(" ".join(rows), sep=" ").reshape(len(rows) // 3, 9).reshape(-1, 3)
     except ValueError as error:

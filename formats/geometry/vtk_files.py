@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from formats.errors import InputError
-from formats.geometry.base import MAX_POINTS, Geometry, check_point_count, stated_frame
+from formats.geometry.base import MAX_POINTS, Geometry, check_point_count, with_stated_frame
 from formats.reading import cut_off, first_bytes, read_in_child
 
 _CELLS_PER_POINT = 7  # of a mesh of tetrahedra
@@ -25,7 +25,7 @@ def read_vtk(path: Path) -> Geometry:
         _check_legacy(path, head)
     points, triangles, fields = read_in_child(_read, path)
     stated = " ".join(f"{name.upper()}={text}" for name, text in fields.items())
-    return Geometry(points, triangles, *stated_frame(f"{stated} {head[:400]}"), fields)
+    return with_stated_frame(path, Geometry(points, triangles, fields=fields), f"{stated} {head[:400]}")
 
 
 def _check_xml(path: Path) -> None:

@@ -24,6 +24,8 @@ def read(tmp_path, text, name="landmarks.csv"):
         "Sternal Notch,0,1.5,160\nNipple (L),110.25,-70,-20",
         "\ufeffMy points\n\nZ;No;Label;X;Y\n160;1;SN;0;1,5\n;;;;\n-20;2;left nipple;110,25;-70\n",
         "label,l,p,s,defined\njugular notch,0,1.5,160,1\nLeftNipple,110.25,-70,-20,1\n",
+        "label,l,p,s,defined\nnotch,0,1.5,160,1\nright_nipple,0,0,0,0\nleft_nipple-1,110.25,-70,-20,1\n",
+        "name,x,y,z\nnotch,0,1.5,160\n# right nipple,1,2,3\nLeft nipple tip,110.25,-70,-20\n",
         "#,name,x,y,z\n1,notch,0,1.5,160\n2,left nipple,110.25,-70,-20\n",
     ],
 )
@@ -34,6 +36,7 @@ def test_spellings_and_layouts_give_the_same_landmarks(tmp_path, text):
 def test_a_slicer_list_keeps_its_frame_and_skips_unplaced_points(tmp_path):
     points = [{"label": name, "position": position} for name, position in EXPECTED.items()]
     points.append({"label": "right nipple", "position": [0, 0, 0], "positionStatus": "undefined"})
+    points += [{"position": [1, 2, 3]}, {"label": "right nipple"}]
     text = json.dumps({"markups": [{"coordinateSystem": "RAS", "controlPoints": points}]})
     landmarks = read(tmp_path, text, "F.MRK.JSON")
     assert {name: point.tolist() for name, point in landmarks.points.items()} == EXPECTED
@@ -49,6 +52,8 @@ def test_a_slicer_list_keeps_its_frame_and_skips_unplaced_points(tmp_path):
         ("notch,1,2,3\nleft_nipple,1,2", "Line 3"),
         ("left_nipple,1,5,2,5,3,5", "more cells"),
         ("left_nipple,1,nan,3", "non-finite"),
+        ("notch,1,2,3\nleft nippel,4,5,6", "left_nippel', which may be a landmark"),
+        ("notch,1,2,3\nnipple,4,5,6", "may be a landmark"),
         ("F-1,1,2,3", "no known landmark"),
     ],
 )
@@ -59,7 +64,13 @@ def test_doubtful_landmarks_are_refused(tmp_path, rows, cause):
 
 @pytest.mark.parametrize(
     ("stated", "axes", "status"),
-    [("0", "RAS", ""), ("RAS", "RAS", ""), ("1", "LPS", ""), ("LPS", "LPS", ",2,0")],
+    [
+        ("0", "RAS", ""),
+        ("RAS", "RAS", ""),
+        ("1", "LPS", ""),
+        ("LPS", "LPS", ",2,0"),
+        ("LPS", "LPS", "\r,2,0"),
+    ],
 )
 def test_a_slicer_fcsv_of_any_version_keeps_its_frame(tmp_path, stated, axes, status):
     text = f"# Markups fiducial file version = 4.10\n# CoordinateSystem = {stated}\n"
@@ -71,8 +82,31 @@ def test_a_slicer_fcsv_of_any_version_keeps_its_frame(tmp_path, stated, axes, st
     assert landmarks.axes == axes
 
 
-def test_landmarks_that_state_their_unit_are_brought_into_the_scans(tmp_path):
-    landmarks = read(tmp_path, "name,x (cm),y (cm),z (cm)\nnotch,1,2,3\n")
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name,z_mri,y_mri,x_mri\nnotch,1,2,3", "not understood"),
+        ("name,x,y,z,defined\nnotch,1,2,3,maybe", "'maybe' for defined"),
+        ("name,x,y,z,unit\nnotch,1,2,3,cm\nleft nipple,4,5,6,mm", "different units"),
+        ("left nipple,4,5,6\nname,x,y,z\nnotch,1,2,3", "above the header"),
+    ],
+)
+def test_a_header_or_column_that_is_not_understood_is_not_passed_over(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,x (cm),y (cm),z (cm)\nnotch,1,2,3",
+        "name,x,y,z,unit\nnotch,1,2,3,cm",
+        "Units: cm\nnotch,1,2,3",
+        "name,x,y,z\n,cm,cm,cm\nnotch,1,2,3",
+    ],
+)
+def test_landmarks_that_state_their_unit_are_brought_into_the_scans(tmp_path, text):
+    landmarks = read(tmp_path, text)
     assert landmarks_in_file_frame(landmarks, None, "mm")["sternal_notch"].tolist() == [10, 20, 30]
 
 
