@@ -37,10 +37,60 @@ def read(tmp_path_factory):
         "Measurement,Left,Right\nNotch-nipple,235,220\nChest girth,820,820",
         "Notch to nipple in cm: R 22, L 23,5\nChest circumference = 82 cm\nWeight 70 kg\nHeight 165 cm",
         "LEFT\n1. Notch to nipple 23.5\nRIGHT\n2. Notch to nipple 22\nGirth\t82",
+        "#,Measure,Right,Left,Difference,Notes\n1,SN-N,22,23.5,1.5,2 tapes\n2,Girth,82,,,",
+        "Left breast (tumor)\nSN-N 23.5\nRight breast, 2026-03-01\nSN-N 22\nGirth 82",
+        "Measured in clinic by Dr R Smith\nSN-N,23.5,left breast\nSN-N,22,right breast\nGirth,82",
+        "Patient 12;Right;Left\nSN-N;22;23,5\nGirth;82;",
+        "name,value,comment\nSN-N,23.5,left\nright SN-N,22,left\ngirth,82,",
+        "Measurements, cm\nLeft SN-N, 23,5\nSN-N, 22, right\nGirth, 82",
     ],
 )
 def test_files_as_people_type_them_give_the_same_values(read, text):
     assert read(text) == EXPECTED
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Comment,right smaller than left",
+        "Note,right,left",
+        "Ptosis,right more than left",
+        "Tumor,right",
+        "R > L",
+        "right = left",
+        "Side,right",
+        "Dominant hand,right,",
+        "Remark,left larger by 2 cm",
+        "Taken in clinic",
+    ],
+)
+def test_a_remark_in_a_table_changes_no_side_or_unit(read, remark, separator):
+    text = f"Measure,Left,Right\nSN-N cm,25,22\n{remark}\nVolume mL,600,400\nBase width,,140"
+    assert read(text.replace(",", separator)) == {
+        "left_notch_to_nipple_mm": 250,
+        "right_notch_to_nipple_mm": 220,
+        "left_volume_ml": 600,
+        "right_volume_ml": 400,
+        "right_base_width_mm": 140,
+    }
+
+
+@pytest.mark.parametrize("gap", ["", "-", "n/a", "#N/A", "#VALUE!", "#DIV/0!", "not measured"])
+def test_a_missing_value_leaves_the_other_on_its_own_side(read, gap):
+    assert read(f"Measure,Left,Right,Unit\nSN-N,{gap},26,cm\nBase width,14,{gap},cm") == {
+        "right_notch_to_nipple_mm": 260,
+        "left_base_width_mm": 140,
+    }
+
+
+def test_a_columns_unit_serves_only_the_rows_that_it_suits_and_that_name_none(read):
+    assert read("Measure,Left (in),Right (cm)\nSN-N,10,2.6E+01\nVolume,600,\nGirth (mm),820,") == {
+        "left_notch_to_nipple_mm": 254,
+        "right_notch_to_nipple_mm": 260,
+        "left_volume_ml": 600,
+        "chest_girth_mm": 820,
+    }
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -69,6 +119,17 @@ def test_a_value_without_a_side_is_for_both_and_measurements_accepts_it(read):
         ("bust girth, 95 cm", "bust girth"),
         ("base width 14 cm\nbase width 15 cm", "twice"),
         ('{"girth_mm": 820, "girth_mm": 830}', "twice"),
+        ("Volume,600,400", "which value is which"),
+        ("Volume 600,400", "Cannot read the number"),
+        ("Measure,Links,Rechts\nSN-N cm,25,22", "which value is which"),
+        ("Measure,Left,Rihgt\nSN-N cm,25,22", 'column "Rihgt"'),
+        ("name,value,previous\nSN-N cm,,22", 'column "previous"'),
+        ("name,value,side\nSN-N cm,22,links", "Cannot tell what"),
+        ("Right\nSN-N 22 cm\nLeft, with the tumor\nVolume 600", "is a heading"),
+        ("Measure,Left,Right\nSN-N cm,25,22\nLater,Right one,Left one\nVolume,400,600", "is a heading"),
+        ("Measure,Left,Right\nSN-N cm,25,22\nLarger,right,left\nVolume,600,400", "is a heading"),
+        ("Right\nSN-N 22 cm\nTumor side (left)\nVolume 600", "is a heading"),
+        ("Volume >600", "Cannot tell what"),
         ("volume 50 cm", "does not suit"),
         ('{"girth_mm": 8', "not valid JSON"),
         ("name,value", "no measurement"),
