@@ -14,6 +14,8 @@ from formats.text import read_text
 
 RIG_FILES = ("antenna_locations.csv", "channel_names.csv", "frequencies.csv")
 _TOUCHSTONE = re.compile(r"\.(s\d+p|ts)", re.IGNORECASE)
+_OPTION_LINE = re.compile(r"(?m)^[ \t]*#([^!\r\n]*)")
+_OPTIONS = {"[kmg]?hz": "ghz", "[syzgh]": "s", "db|ma|ri": "ma", r"r\s+\S+": "r 50"}
 _OVER_999_PORTS = re.compile(r"\A\.s\d{4}|\[number of ports\]\s*\S{4}", re.IGNORECASE)
 
 
@@ -142,7 +144,10 @@ def read_touchstone(path: Path) -> tuple[np.ndarray, np.ndarray]:
     # The parser allocates for as many ports as the file claims.
     if _OVER_999_PORTS.search(f"{path.suffix}\n{text}"):
         raise InputError(f"{path.name} claims 1,000 ports or more. Export it again.")
-    stream = io.StringIO(text, newline=None)
+    # scikit-rf gives zeros for the one transmission that such a file holds.
+    if re.search(r"(?i)\[number of ports\]\s*2\b", text) and re.search(r"(?i)\[matrix format\]\s*[lu]", text):
+        raise InputError(f"{path.name} holds half of a two-port matrix. Export the full matrix.")
+    stream = io.StringIO(_OPTION_LINE.sub(_options_in_order, text), newline=None)
     stream.name = path.name
     try:
         with np.errstate(all="ignore"):
@@ -158,6 +163,16 @@ def read_touchstone(path: Path) -> tuple[np.ndarray, np.ndarray]:
     if not len(hz):
         raise InputError(f"{path.name} holds no measurements. Export it again.")
     return hz, parameters
+
+
+def _options_in_order(line: re.Match[str]) -> str:
+    """Touchstone allows any order and has a default for each; scikit-rf reads them by position."""
+    rest, chosen = line[1].lower(), []
+    for pattern, default in _OPTIONS.items():
+        found = re.search(rf"\b({pattern})(?!\S)", rest)
+        chosen.append(found[0] if found else default)
+        rest = rest[: found.start()] + rest[found.end() :] if found else rest
+    return line[0] if rest.strip() else f"# {' '.join(chosen)}"
 
 
 def _parameters(path: Path, rig: Rig) -> np.ndarray:

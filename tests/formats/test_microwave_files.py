@@ -257,3 +257,19 @@ def test_a_faulty_list_of_scans_is_refused_with_the_cause(tmp_path, text, cause)
     (tmp_path / "scans.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_index(tmp_path)
+
+
+@pytest.mark.parametrize("options", ["S RI GHz R 50", "R 50 RI", "ri ghz ! a remark"])
+def test_touchstone_options_may_stand_in_any_order(tmp_path, options):
+    (tmp_path / "a.s1p").write_text(f"# {options}\n1 0.11 0.5\n")
+    hz, parameters = read_touchstone(tmp_path / "a.s1p")
+    assert (hz.tolist(), parameters.tolist()) == ([1e9], [[[0.11 + 0.5j]]])
+
+
+def test_half_of_a_two_port_matrix_is_refused(tmp_path):
+    (tmp_path / "a.ts").write_text(
+        "[Version] 2.0\n# GHz S RI R 50\n[Number of Ports] 2\n[Two-Port Data Order] 21_12\n"
+        "[Number of Frequencies] 1\n[Matrix Format] Upper\n[Network Data]\n2 0.1 0 0.2 0 0.3 0\n[End]\n"
+    )
+    with pytest.raises(InputError, match="full matrix"):
+        read_touchstone(tmp_path / "a.ts")
