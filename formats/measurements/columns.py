@@ -12,7 +12,7 @@ from formats.quantities import unit_named
 
 REMARK = "comments?|notes?|remarks?|nb"
 LABEL_HEADING = "measure(ment)?s?|name|label|parameter|item|variable|dimension"
-_PASSED_OVER = f"{REMARK}|diff(erence)?|delta|asymmetry|mean|average|date|no|nr|number|id|patient( id)?"
+_PASSED_OVER = f"{REMARK}|diff(erence)?|delta|asymmetry|date|no|nr|number|id|patient( id)?"
 
 
 @dataclass(frozen=True)
@@ -79,25 +79,19 @@ def _role(heading: Phrase) -> str:
         return "side"
     if heading.tokens in (["unit"], ["units"]):
         return "unit"
-    if (
-        heading.tokens
-        and heading.says("(result|size|length)?")
-        and len(heading.sides) < 2
-        and not heading.values
-    ):
-        return "value"
+    if heading.tokens and not heading.values and heading.says("(result|size|length)?"):
+        return "value" if len(heading.sides) < 2 else "other"
     return "passed over" if heading.says(_PASSED_OVER) else "other"
 
 
 def _label(row: list[tuple[str, str, str]]) -> str:
     """The cell that names the measurement, with any that is just a side or a unit."""
-    texts = [
-        (cell, phrase) for role, _, cell in row if role == "other" and (phrase := Phrase.of(cell)).tokens
-    ]
-    names = [cell for cell, phrase in texts if phrase.kind] or [
-        cell for cell, phrase in texts if phrase.words
-    ]
-    return " ".join([*names[:1], *(cell for cell, phrase in texts if not (phrase.words or phrase.values))])
+    texts = [cell for role, _, cell in row if role == "other"]
+    known = (cell for role, _, cell in row if role in ("other", "passed over") and Phrase.of(cell).kind)
+    name = next(chain(known, (cell for cell in texts if Phrase.of(cell).words)), "")
+    return " ".join(
+        [name, *(cell for cell in texts if not (Phrase.of(cell).words or Phrase.of(cell).values))]
+    )
 
 
 def _check_no_value_is_passed_over(row: list[tuple[str, str, str]]) -> None:

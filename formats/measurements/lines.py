@@ -118,11 +118,8 @@ def _as_typed(line: str, has_two_sides: bool) -> str:
     if last and Phrase.of("".join(cells[: last + 1])).words:  # Otherwise the label comes last.
         line = "".join(cell for i, cell in enumerate(cells) if i <= last or not Phrase.of(cell).words)
     # Where a comma parts the label from its values, 25,22 is two of them.
-    if re.search(r"[^\d\s]," + ("" if has_two_sides else r"\d+,\d\d"), line) and not re.search(
-        r'[;\t]|"\d+,\d', line
-    ):
-        return line.replace(",", " ")
-    return line
+    has_comma_cells = re.search(r"[^\d\s]," if has_two_sides else r"[^\d\s],\d+,\d\d", line)
+    return line.replace(",", " ") if has_comma_cells and not re.search(r'[;\t]|"\d+,\d', line) else line
 
 
 def _looks_like_a_measurement(phrase: Phrase) -> bool:
