@@ -72,8 +72,7 @@ def _pair(row: Row, index: Path) -> Pair:
 
 
 def _hour(row: Row) -> float | None:
-    # A spreadsheet takes 2:30 for a time of day, and saves it with seconds.
-    text = re.sub(r"(?i)(?<=:\d\d)(:00)?( [ap]m)?$", "", row["clock"])
+    text = re.sub(r"(?i) [ap]m$", "", row["clock"])  # A spreadsheet takes 2:30 for a time of day.
     try:
         return typed_hour(text) if text else None
     except ValueError as error:
