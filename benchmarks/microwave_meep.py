@@ -79,11 +79,11 @@ def lorentz_fit(debye) -> list[float]:
 
 def ours():
     """The step that sends one pulse, with or without the tumor, and returns the 12 antennas' records."""
-    from clinical.microwave.exact import cylinder
-    from clinical.microwave.fdtd import Simulation
     from clinical.microwave.rigs import ring_rig
     from clinical.microwave.scanner import ring_grid
-    from clinical.microwave.tissue import EMPTY, Tissue
+    from clinical.microwave.simulator.exact import cylinder
+    from clinical.microwave.simulator.fdtd import Simulation
+    from clinical.microwave.simulator.tissue import EMPTY, Tissue
 
     antennas = ring_rig().antennas_mm
     empty, full = (Simulation(ring_grid(), tissue) for tissue in (EMPTY, cylinder(RADIUS_MM, Tissue.TUMOR)))
@@ -91,11 +91,11 @@ def ours():
 
 
 def ask_meep(python: str) -> dict:
-    from clinical.microwave.fdtd import BORDER_CELLS
-    from clinical.microwave.kernel import MARGIN
     from clinical.microwave.rigs import ring_rig
     from clinical.microwave.scanner import ring_grid
-    from clinical.microwave.tissue import FAT, TUMOR
+    from clinical.microwave.simulator.fdtd import BORDER_CELLS
+    from clinical.microwave.simulator.kernel import MARGIN
+    from clinical.microwave.simulator.tissue import FAT, TUMOR
 
     grid = ring_grid()
     problem = {
@@ -120,10 +120,10 @@ def meep(python: str, which: str):
 
 
 def compare(python: str) -> None:
-    from clinical.microwave.exact import scattered_field
     from clinical.microwave.rigs import ring_rig
     from clinical.microwave.scanner import ring_grid
-    from clinical.microwave.tissue import FAT, TUMOR
+    from clinical.microwave.simulator.exact import scattered_field
+    from clinical.microwave.simulator.tissue import FAT, TUMOR
 
     ping, theirs, antennas = ours(), ask_meep(python), ring_rig().antennas_mm
     exact = scattered_field(RADIUS_MM, TUMOR, FAT, antennas[0], antennas, HZ)

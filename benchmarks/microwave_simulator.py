@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from clinical.microwave.designs import TUMORS, ring_case, ring_tumor
-from clinical.microwave.exact import cylinder, scattered_field
-from clinical.microwave.fdtd import Grid, Simulation
-from clinical.microwave.metrics import auc
+from clinical.microwave.learning.metrics import auc
 from clinical.microwave.rigs import ring_rig
 from clinical.microwave.scanner import ring_grid
-from clinical.microwave.tissue import AIR, EMPTY, FAT, GLAND, TUMOR, Tissue
+from clinical.microwave.simulator.designs import TUMORS, ring_case, ring_tumor
+from clinical.microwave.simulator.exact import cylinder, scattered_field
+from clinical.microwave.simulator.fdtd import Grid, Simulation
+from clinical.microwave.simulator.tissue import AIR, EMPTY, FAT, GLAND, TUMOR, Tissue
 
 ANTENNAS_MM = ring_rig().antennas_mm
 GHZ = np.arange(1, 15.1, 0.5)

@@ -123,7 +123,7 @@ def _model(source: str, rig: Any) -> Any:
 
 def _train(arguments: argparse.Namespace) -> Reply:
     from clinical.microwave import load_study, save_model, train
-    from clinical.microwave.model import check_model_path
+    from clinical.microwave.learning.model import check_model_path
 
     check_model_path(arguments.out)
     study = load_study(arguments.folder, arguments.rig)
@@ -135,7 +135,7 @@ def _train(arguments: argparse.Namespace) -> Reply:
 
 def _evaluate(arguments: argparse.Namespace) -> Reply:
     from clinical.microwave import evaluate, load_study
-    from clinical.microwave.summary import opening, tables
+    from clinical.microwave.learning.summary import opening, tables
     from clinical.sections import as_text
 
     if arguments.out and arguments.out.is_file():

@@ -9,8 +9,13 @@ from matplotlib.patches import Patch
 
 from clinical.microwave import Image, MicrowaveScan, Verdict
 from clinical.microwave.rigs import channel_angles_deg, is_pair
-from clinical.microwave.signals import TIMES_S, analytic_signals, difference_signals, remove_artifacts
-from clinical.microwave.tissue import Slice, Tissue
+from clinical.microwave.signals.preprocessing import (
+    TIMES_S,
+    analytic_signals,
+    difference_signals,
+    remove_artifacts,
+)
+from clinical.microwave.simulator.tissue import Slice, Tissue
 from formats.microwave_index import LABELS
 
 NEGATIVE, POSITIVE, INK = "#2b6cb0", "#c2410c", "#566170"

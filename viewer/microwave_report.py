@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from clinical.microwave import Evaluation, Image, save_evaluation
-from clinical.microwave.detection import decision_plane
-from clinical.microwave.diagnosis import needs_position
-from clinical.microwave.model import SIMULATED_NOTICE
-from clinical.microwave.results import FALSE_RATES, Result
-from clinical.microwave.summary import model_name, noise_name, opening, split_name, tables
+from clinical.microwave.learning.detection import decision_plane
+from clinical.microwave.learning.diagnosis import needs_position
+from clinical.microwave.learning.model import SIMULATED_NOTICE
+from clinical.microwave.learning.results import FALSE_RATES, Result
+from clinical.microwave.learning.summary import model_name, noise_name, opening, split_name, tables
 from formats.atomic import atomic_file
 from formats.writable import ResultFolder, holds
 from viewer.cohort_report import page_of

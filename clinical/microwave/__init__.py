@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from clinical.microwave.generate import Settings, simulate_study
-    from clinical.microwave.imaging import Image, form_image
-    from clinical.microwave.learning import evaluate, score_model, train
-    from clinical.microwave.model import Model, Verdict, load_model, save_model, shipped_model
-    from clinical.microwave.nested import Effort
-    from clinical.microwave.results import Evaluation, load_evaluation, save_evaluation
+    from clinical.microwave.learning.model import Model, Verdict, load_model, save_model, shipped_model
+    from clinical.microwave.learning.nested import Effort
+    from clinical.microwave.learning.results import Evaluation, load_evaluation, save_evaluation
+    from clinical.microwave.learning.study import Study, load_study
+    from clinical.microwave.learning.training import evaluate, score_model, train
     from clinical.microwave.scenes import Scene, simulate_scan, simulate_volume
-    from clinical.microwave.study import Study, load_study
+    from clinical.microwave.signals.imaging import Image, form_image
     from formats.microwave import MicrowaveScan, Rig, write_array_file
     from formats.microwave_measured import read_microwave_scan
 
@@ -47,7 +47,15 @@ _HOMES = (
     "formats.microwave_measured",
     *(
         f"{__name__}.{name}"
-        for name in ("model", "results", "study", "scenes", "imaging", "generate", "learning")
+        for name in (
+            "learning.model",
+            "learning.results",
+            "learning.study",
+            "scenes",
+            "signals.imaging",
+            "generate",
+            "learning.training",
+        )
     ),
 )
 """The lightest first."""

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from clinical.microwave.designs import NOISE_STREAM, PAPER_SCANS, pair_case, ring_case
-from clinical.microwave.fdtd import SIMULATOR_VERSION
 from clinical.microwave.rigs import RIGS
 from clinical.microwave.scanner import scan_slice
+from clinical.microwave.simulator.designs import NOISE_STREAM, PAPER_SCANS, pair_case, ring_case
+from clinical.microwave.simulator.fdtd import SIMULATOR_VERSION
 from formats.atomic import atomic_file
 from formats.errors import InputError
 from formats.microwave import check_snr, read_array_file, write_array_file

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.constants import c
 from scipy.special import hankel2
 
-from clinical.microwave.fdtd import Grid, Simulation
 from clinical.microwave.rigs import (
     PAIR_RECEIVER_MM,
     PAIR_TRANSMITTER_MM,
@@ -17,7 +16,8 @@ from clinical.microwave.rigs import (
     pair_rig,
     ring_rig,
 )
-from clinical.microwave.tissue import AIR, EMPTY, FAT, Slice
+from clinical.microwave.simulator.fdtd import Grid, Simulation
+from clinical.microwave.simulator.tissue import AIR, EMPTY, FAT, Slice
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan
 from formats.progress import Progress, silent

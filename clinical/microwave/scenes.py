@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from clinical.microwave.designs import POSITIONS_MM
-from clinical.microwave.phantoms import draw_breast, draw_tumor, with_tumor
-from clinical.microwave.tissue import Slice
+from clinical.microwave.simulator.designs import POSITIONS_MM
+from clinical.microwave.simulator.phantoms import draw_breast, draw_tumor, with_tumor
+from clinical.microwave.simulator.tissue import Slice
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan
 from formats.progress import Progress, silent
@@ -53,7 +53,7 @@ def simulate_scan(scene: Scene, progress: Progress = silent) -> Simulated:
 
 def simulate_volume(path: Path, side: str, scene: Scene, progress: Progress = silent) -> Simulated:
     """The tissue comes from the volume; ``scene`` gives the rig and the noise."""
-    from clinical.microwave.anatomy import slice_volume
+    from clinical.microwave.simulator.anatomy import slice_volume
     from formats.volumes import read_label_volume
 
     progress(0, "Cutting the slice")

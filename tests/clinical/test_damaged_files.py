@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from assets import asset_path
 from clinical import microwave, recurrence, treatment
-from clinical.microwave.summary import opening, tables
+from clinical.microwave.learning.summary import opening, tables
 from clinical.sections import as_text
 from formats.archive import ArchiveFormat
 from formats.errors import InputError

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QInputDialog, QTabWidget, QWidget
 
 from clinical import microwave
-from clinical.microwave.model import check_model_path
+from clinical.microwave.learning.model import check_model_path
 from clinical.microwave.scenes import Simulated
 from formats.microwave_measured import needs_rig_folder
 from formats.progress import Progress, portion

@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
 
 from clinical import microwave
-from clinical.microwave.model import shipped_path
+from clinical.microwave.learning.model import shipped_path
+from clinical.microwave.learning.summary import opening
 from clinical.microwave.rigs import RIGS
-from clinical.microwave.summary import opening
 from formats.progress import Progress, portion
 from viewer.layouts import column, row, shares
 from viewer.panels.activity import Activity

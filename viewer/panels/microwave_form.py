@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from clinical.microwave.designs import POSITIONS_MM
 from clinical.microwave.rigs import RIGS
 from clinical.microwave.scenes import TUMOR_KINDS, Scene
+from clinical.microwave.simulator.designs import POSITIONS_MM
 from formats.errors import InputError
 from viewer.panels.details_form import Choice
 

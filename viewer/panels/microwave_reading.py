@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from clinical import microwave
-from clinical.microwave.tissue import Slice
+from clinical.microwave.simulator.tissue import Slice
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan
 from viewer.layouts import column

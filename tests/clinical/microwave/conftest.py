@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from clinical.microwave import MicrowaveScan, Rig, Study
-from clinical.microwave.delays import PHANTOM_PERMITTIVITY
 from clinical.microwave.rigs import pair_rig, ring_rig
+from clinical.microwave.signals.delays import PHANTOM_PERMITTIVITY
 from formats.microwave_index import ScanRecord
 
 

@@ -9,11 +9,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
-from clinical.microwave import metrics
-from clinical.microwave.detection import decision_plane, fit_classifier
-from clinical.microwave.forest import Binned, ForestSettings
-from clinical.microwave.perceptron import determined_weights, jacobian, respond, train_perceptron
-from clinical.microwave.tuning import minimise
+from clinical.microwave.learning import metrics
+from clinical.microwave.learning.detection import decision_plane, fit_classifier
+from clinical.microwave.learning.forest import Binned, ForestSettings
+from clinical.microwave.learning.perceptron import determined_weights, jacobian, respond, train_perceptron
+from clinical.microwave.learning.tuning import minimise
 from formats.trees import Trees
 
 

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clinical.microwave import Settings, designs, load_study, simulate_study
-from clinical.microwave.anatomy import slice_volume
-from clinical.microwave.metrics import auc
-from clinical.microwave.phantoms import draw_breast, draw_tumor, with_tumor
-from clinical.microwave.tissue import Tissue
+from clinical.microwave import Settings, load_study, simulate_study
+from clinical.microwave.learning.metrics import auc
+from clinical.microwave.simulator import designs
+from clinical.microwave.simulator.anatomy import slice_volume
+from clinical.microwave.simulator.phantoms import draw_breast, draw_tumor, with_tumor
+from clinical.microwave.simulator.tissue import Tissue
 from formats.errors import Cancelled, InputError
 from formats.volumes import LabelVolume, read_label_volume
 

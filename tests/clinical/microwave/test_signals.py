@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.signal import find_peaks
 
 from clinical.microwave import MicrowaveScan, form_image, read_microwave_scan
-from clinical.microwave.delays import Media
-from clinical.microwave.features import FEATURE_NAMES, extract_features
 from clinical.microwave.rigs import pair_rig, ring_rig
-from clinical.microwave.signals import difference_signals, remove_artifacts, tumor_windows
+from clinical.microwave.signals.delays import Media
+from clinical.microwave.signals.features import FEATURE_NAMES, extract_features
+from clinical.microwave.signals.preprocessing import difference_signals, remove_artifacts, tumor_windows
 from formats.errors import InputError
 
 # Triangles of heights 4, −2, 2 and −1 at samples 4, 12, 20 and 30; each is 2 wide at half its height.

@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinical.microwave.designs import ring_case
-from clinical.microwave.exact import cylinder, direct_field, scattered_field
-from clinical.microwave.fdtd import Grid, Simulation
-from clinical.microwave.pulse import pulse, pulse_spectrum
 from clinical.microwave.rigs import channel_angles_deg, pair_rig, ring_rig
 from clinical.microwave.scanner import ring_grid, scan_slice
-from clinical.microwave.signals import difference_signals
-from clinical.microwave.tissue import AIR, EMPTY, FAT, TUMOR, Tissue, centred_axis
+from clinical.microwave.signals.preprocessing import difference_signals
+from clinical.microwave.simulator.designs import ring_case
+from clinical.microwave.simulator.exact import cylinder, direct_field, scattered_field
+from clinical.microwave.simulator.fdtd import Grid, Simulation
+from clinical.microwave.simulator.pulse import pulse, pulse_spectrum
+from clinical.microwave.simulator.tissue import AIR, EMPTY, FAT, TUMOR, Tissue, centred_axis
 from formats.errors import InputError
 
 ANTENNAS_MM = ring_rig().antennas_mm

@@ -5,16 +5,16 @@ import pytest
 
 from clinical import microwave
 from clinical.microwave import Effort, MicrowaveScan, Rig, Study
-from clinical.microwave.detection import CLASSIFIERS, patterns
-from clinical.microwave.detection_study import monte_carlo
-from clinical.microwave.diagnosis import best_topology, nearest_first, topologies, vote_share
-from clinical.microwave.diagnosis_study import describe_study
-from clinical.microwave.fdtd import SIMULATOR_VERSION
-from clinical.microwave.model import shipped_path
-from clinical.microwave.nested import CrossValidation
+from clinical.microwave.learning.detection import CLASSIFIERS, patterns
+from clinical.microwave.learning.detection_study import monte_carlo
+from clinical.microwave.learning.diagnosis import best_topology, nearest_first, topologies, vote_share
+from clinical.microwave.learning.diagnosis_study import describe_study
+from clinical.microwave.learning.model import shipped_path
+from clinical.microwave.learning.nested import CrossValidation
+from clinical.microwave.learning.splits import draw_training, make_folds
+from clinical.microwave.learning.summary import opening, tables
 from clinical.microwave.rigs import pair_rig, ring_rig
-from clinical.microwave.splits import draw_training, make_folds
-from clinical.microwave.summary import opening, tables
+from clinical.microwave.simulator.fdtd import SIMULATOR_VERSION
 from formats.errors import Cancelled, InputError
 
 QUICK = Effort(trials=1, rounds=2, shuffles=4, jobs=1)

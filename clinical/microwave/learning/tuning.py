@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clinical.microwave.forest import Binned, ForestSettings
+from clinical.microwave.learning.forest import Binned, ForestSettings
 
 TRIALS = 8
 _OPENING = 4

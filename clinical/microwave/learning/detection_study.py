@@ -6,13 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from clinical.microwave import metrics
-from clinical.microwave.detection import CLASSIFIERS, DEFAULT_CLASSIFIER, fit_classifier, patterns
-from clinical.microwave.diagnosis import vote_share
-from clinical.microwave.nested import Effort
-from clinical.microwave.results import Evaluation, Result
-from clinical.microwave.splits import draw_training
-from clinical.microwave.study import Study
+from clinical.microwave.learning import metrics
+from clinical.microwave.learning.detection import CLASSIFIERS, DEFAULT_CLASSIFIER, fit_classifier, patterns
+from clinical.microwave.learning.diagnosis import vote_share
+from clinical.microwave.learning.nested import Effort
+from clinical.microwave.learning.results import Evaluation, Result
+from clinical.microwave.learning.splits import draw_training
+from clinical.microwave.learning.study import Study
 from formats.progress import Progress
 
 TRAINING_SHARES = (0.1, 0.2, 0.3, 0.4)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinical.microwave.study import Study
+from clinical.microwave.learning.study import Study
 from formats.errors import InputError
 
 FOLDS = 5

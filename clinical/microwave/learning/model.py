@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from assets import asset_path
-from clinical.microwave.detection import Classifier, patterns
-from clinical.microwave.diagnosis import describe, scan_score, vote_share
+from clinical.microwave.learning.detection import Classifier, patterns
+from clinical.microwave.learning.diagnosis import describe, scan_score, vote_share
 from clinical.microwave.rigs import channel_angles_deg, is_pair
 from clinical.stored import check_types
 from formats.archive import ArchiveFormat

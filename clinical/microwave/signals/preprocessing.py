@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clinical.microwave.delays import media_of
-from clinical.microwave.pulse import PULSE_WIDTH_S, pulse_spectrum
 from clinical.microwave.rigs import is_pair
+from clinical.microwave.signals.delays import media_of
+from clinical.microwave.simulator.pulse import PULSE_WIDTH_S, pulse_spectrum
 from formats.microwave import MicrowaveScan, Rig
 
 SAMPLING_HZ = 30e9

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinical.microwave.rigs import channel_angles_deg
-from clinical.microwave.signals import (
+from clinical.microwave.signals.preprocessing import (
     WINDOW_SAMPLES,
     analytic_signals,
     band_means,
@@ -64,13 +64,13 @@ def describe(scan: MicrowaveScan, processing: str, record: ScanRecord | None = N
         signals = echoes.real
     if processing == "TW":
         return signals.astype(np.float32)
-    from clinical.microwave.features import extract_features
+    from clinical.microwave.signals.features import extract_features
 
     return extract_features(signals).astype(np.float32)
 
 
 def feature_names(processing: str, rig: Rig) -> list[str]:
-    from clinical.microwave.features import FEATURE_NAMES
+    from clinical.microwave.signals.features import FEATURE_NAMES
 
     if processing == "TW":
         return [f"sample {number + 1}" for number in range(WINDOW_SAMPLES)]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinical.microwave.perceptron import respond, train_perceptron
-from clinical.microwave.signals import band_means, difference_signals
+from clinical.microwave.learning.perceptron import respond, train_perceptron
+from clinical.microwave.signals.preprocessing import band_means, difference_signals
 from formats.microwave import MicrowaveScan
 
 CLASSIFIERS = ("1NN", "3NN", "5NN", "MLP-LM", "MLP-BR", "SVM-L", "SVM-Q")

@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from clinical.microwave import metrics
-from clinical.microwave.detection import CLASSIFIERS, DEFAULT_CLASSIFIER, fit_classifier, patterns
-from clinical.microwave.detection_study import evaluate_detection
-from clinical.microwave.diagnosis import best_topology, scan_score, vote_share
-from clinical.microwave.diagnosis_study import describe_study, evaluate_diagnosis
-from clinical.microwave.fdtd import SIMULATOR_VERSION
-from clinical.microwave.model import Card, Model
-from clinical.microwave.nested import CrossValidation, Effort, fit_forest
-from clinical.microwave.results import Evaluation
+from clinical.microwave.learning import metrics
+from clinical.microwave.learning.detection import CLASSIFIERS, DEFAULT_CLASSIFIER, fit_classifier, patterns
+from clinical.microwave.learning.detection_study import evaluate_detection
+from clinical.microwave.learning.diagnosis import best_topology, scan_score, vote_share
+from clinical.microwave.learning.diagnosis_study import describe_study, evaluate_diagnosis
+from clinical.microwave.learning.model import Card, Model
+from clinical.microwave.learning.nested import CrossValidation, Effort, fit_forest
+from clinical.microwave.learning.results import Evaluation
+from clinical.microwave.learning.splits import make_folds, matched_pairs
+from clinical.microwave.learning.study import FEWEST_PER_CLASS, Study
 from clinical.microwave.rigs import channel_angles_deg, usual_snr_db
-from clinical.microwave.splits import make_folds, matched_pairs
-from clinical.microwave.study import FEWEST_PER_CLASS, Study
+from clinical.microwave.simulator.fdtd import SIMULATOR_VERSION
 from formats.errors import InputError
 from formats.microwave import check_snr
 from formats.microwave_index import LABELS

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from clinical.microwave.results import PAPER_SPLITS, Evaluation, Result
+from clinical.microwave.learning.results import PAPER_SPLITS, Evaluation, Result
 from clinical.sections import Section
 
 _RATES = {

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.constants import mu_0
 from scipy.special import h2vp, hankel2, jv, jvp
 
-from clinical.microwave.fdtd import wavenumber_per_mm
-from clinical.microwave.tissue import Debye, Slice, Tissue, centred_axis
+from clinical.microwave.simulator.fdtd import wavenumber_per_mm
+from clinical.microwave.simulator.tissue import Debye, Slice, Tissue, centred_axis
 
 
 def cylinder(radius_mm: float, tissue: Tissue, pixel_mm: float = 0.0625) -> Slice:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinical.microwave.phantoms import SKIN_MM
-from clinical.microwave.pulse import CENTRE_HZ
 from clinical.microwave.rigs import RING_RADIUS_MM, is_pair
-from clinical.microwave.tissue import FAT, GLAND, LIGHT_M_S, SKIN, Debye
+from clinical.microwave.simulator.phantoms import SKIN_MM
+from clinical.microwave.simulator.pulse import CENTRE_HZ
+from clinical.microwave.simulator.tissue import FAT, GLAND, LIGHT_M_S, SKIN, Debye
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clinical.microwave.results import FALSE_RATES, Result
+from clinical.microwave.learning.results import FALSE_RATES, Result
 
 
 def auc(positive: np.ndarray, scores: np.ndarray) -> float:

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.constants import c, epsilon_0
 from scipy.sparse import csr_array
 
-from clinical.microwave.kernel import MARGIN, march
-from clinical.microwave.pulse import PULSE_DELAY_S, pulse
-from clinical.microwave.tissue import RELAXATION_S, Debye, Slice, centred_axis
+from clinical.microwave.simulator.kernel import MARGIN, march
+from clinical.microwave.simulator.pulse import PULSE_DELAY_S, pulse
+from clinical.microwave.simulator.tissue import RELAXATION_S, Debye, Slice, centred_axis
 
 SIMULATOR_VERSION = 1
 BORDER_CELLS = 8

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from clinical.microwave.phantoms import (
+from clinical.microwave.simulator.phantoms import (
     DIAMETERS_MM,
     GLAND_PERCENTS,
     Tumor,
@@ -12,7 +12,7 @@ from clinical.microwave.phantoms import (
     draw_tumor,
     with_tumor,
 )
-from clinical.microwave.tissue import Slice
+from clinical.microwave.simulator.tissue import Slice
 from formats.microwave_index import ScanRecord
 
 PAPER_SCANS = {"ring": 1080, "pair": 23}

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from clinical.microwave import metrics
-from clinical.microwave.diagnosis import (
+from clinical.microwave.learning import metrics
+from clinical.microwave.learning.diagnosis import (
     PAPER_PROCESSINGS,
     best_topology,
     describe,
@@ -17,9 +17,9 @@ from clinical.microwave.diagnosis import (
     topologies,
     vote_share,
 )
-from clinical.microwave.nested import CrossValidation, Effort
-from clinical.microwave.results import Evaluation, Result
-from clinical.microwave.study import Study
+from clinical.microwave.learning.nested import CrossValidation, Effort
+from clinical.microwave.learning.results import Evaluation, Result
+from clinical.microwave.learning.study import Study
 from formats.progress import Progress, portion
 
 Features = dict[str, np.ndarray]

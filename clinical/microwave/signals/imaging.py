@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinical.microwave.delays import media_of
-from clinical.microwave.signals import remove_artifacts
+from clinical.microwave.signals.delays import media_of
+from clinical.microwave.signals.preprocessing import remove_artifacts
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan, Rig
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinical.microwave import metrics
-from clinical.microwave.diagnosis import Topology, needs_position, scan_score
-from clinical.microwave.forest import Binned, Forest, ForestSettings
-from clinical.microwave.results import Result
+from clinical.microwave.learning import metrics
+from clinical.microwave.learning.diagnosis import Topology, needs_position, scan_score
+from clinical.microwave.learning.forest import Binned, Forest, ForestSettings
+from clinical.microwave.learning.results import Result
+from clinical.microwave.learning.splits import Fold, make_folds, matched_pairs
+from clinical.microwave.learning.study import Study
+from clinical.microwave.learning.tuning import TRIALS, tune
 from clinical.microwave.rigs import channel_angles_deg
-from clinical.microwave.splits import Fold, make_folds, matched_pairs
-from clinical.microwave.study import Study
-from clinical.microwave.tuning import TRIALS, tune
 
 
 @dataclass(frozen=True)

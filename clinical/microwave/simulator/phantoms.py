@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinical.microwave.tissue import Slice, Tissue, centred_axis
+from clinical.microwave.simulator.tissue import Slice, Tissue, centred_axis
 from formats.errors import InputError
 
 PIXEL_MM = 0.25

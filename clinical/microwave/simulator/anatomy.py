@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 from scipy import ndimage
 
-from clinical.microwave.phantoms import SKIN_MM
-from clinical.microwave.tissue import Slice, Tissue, centred_axis
+from clinical.microwave.simulator.phantoms import SKIN_MM
+from clinical.microwave.simulator.tissue import Slice, Tissue, centred_axis
 from formats.errors import InputError
 from formats.volumes import LabelVolume
 

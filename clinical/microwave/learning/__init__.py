@@ -1,0 +1,1 @@
+"""Models of diagnosis and detection: their training, validation and scores."""

@@ -1,0 +1,1 @@
+"""From a scan to time signals, their features and an image."""

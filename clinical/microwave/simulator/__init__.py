@@ -1,0 +1,1 @@
+"""Tissue, phantoms and the field solver, which ``scanner`` puts into a rig."""
