@@ -83,10 +83,12 @@ def ours():
     from clinical.microwave.scanner import ring_grid
     from clinical.microwave.simulator.exact import cylinder
     from clinical.microwave.simulator.fdtd import Simulation
-    from clinical.microwave.simulator.tissue import EMPTY, Tissue
+    from clinical.microwave.simulator.tissue import EMPTY, TissueKind
 
     antennas = ring_rig().antennas_mm
-    empty, full = (Simulation(ring_grid(), tissue) for tissue in (EMPTY, cylinder(RADIUS_MM, Tissue.TUMOR)))
+    empty, full = (
+        Simulation(ring_grid(), tissue) for tissue in (EMPTY, cylinder(RADIUS_MM, TissueKind.TUMOR))
+    )
     return lambda tumor=True: (full if tumor else empty).ping(antennas[0], antennas)
 
 

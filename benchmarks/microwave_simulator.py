@@ -8,7 +8,7 @@ from clinical.microwave.scanner import ring_grid
 from clinical.microwave.simulator.designs import TUMORS, ring_case, ring_tumor
 from clinical.microwave.simulator.exact import cylinder, scattered_field
 from clinical.microwave.simulator.fdtd import Grid, Simulation
-from clinical.microwave.simulator.tissue import AIR, EMPTY, FAT, GLAND, TUMOR, Tissue
+from clinical.microwave.simulator.tissue import AIR, EMPTY, FAT, GLAND, TUMOR, TissueKind
 
 ANTENNAS_MM = ring_rig().antennas_mm
 GHZ = np.arange(1, 15.1, 0.5)
@@ -17,9 +17,9 @@ GHZ = np.arange(1, 15.1, 0.5)
 def cylinders() -> None:
     print("Largest error of the scattered field at 12 antennas against the series solution")
     for name, radius_mm, tissue, inside, outside in (
-        ("20 mm tumor in fat", 10, Tissue.TUMOR, TUMOR, FAT),
-        ("60 mm gland in fat", 30, Tissue.GLAND, GLAND, FAT),
-        ("90 mm fat in air", 45, Tissue.FAT, FAT, AIR),
+        ("20 mm tumor in fat", 10, TissueKind.TUMOR, TUMOR, FAT),
+        ("60 mm gland in fat", 30, TissueKind.GLAND, GLAND, FAT),
+        ("90 mm fat in air", 45, TissueKind.FAT, FAT, AIR),
     ):
         exact = scattered_field(radius_mm, inside, outside, ANTENNAS_MM[0], ANTENNAS_MM, GHZ * 1e9)
         for cell_mm in (1.0, 0.5):

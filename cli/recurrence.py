@@ -72,10 +72,10 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
 
 
 def _predict(arguments: argparse.Namespace) -> Reply:
-    from clinical.recurrence.model import DISCLAIMER, Answer
+    from clinical.recurrence.model import DISCLAIMER, Prognosis
     from clinical.recurrence.summary import YEARS, answer_lines
 
-    def as_data(answer: Answer) -> dict[str, Any]:
+    def as_data(answer: Prognosis) -> dict[str, Any]:
         estimates = {f"at_{years}_years": answer.at(years) for years in YEARS}
         data: dict[str, Any] = {name: vars(each) if each else None for name, each in estimates.items()}
         if answer.curve is None:

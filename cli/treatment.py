@@ -62,10 +62,10 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
 
 
 def _predict(arguments: argparse.Namespace) -> Reply:
-    from clinical.treatment.model import DISCLAIMER, Answer
+    from clinical.treatment.model import DISCLAIMER, PlanShares
     from clinical.treatment.summary import answer_lines
 
-    def as_data(answer: Answer) -> dict[str, Any]:
+    def as_data(answer: PlanShares) -> dict[str, Any]:
         return {"shares": answer.shares, "weights": [vars(weight) for weight in answer.weights]}
 
     return cohorts.predict_rows(arguments, _load(arguments.model), DISCLAIMER, as_data, answer_lines)

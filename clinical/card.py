@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from clinical.cohorts import Cohort, Intake
+from clinical.cohorts import ClinicalCohort, Intake
 from clinical.details import DETAILS, labels
 from clinical.encoding import Encoder, Support
 from clinical.stored import check_types
@@ -31,7 +31,13 @@ class Card:
 
     @classmethod
     def of(
-        cls, cohort: Cohort, intake: Intake, keys: Sequence[str], *, limits: Sequence[str], **fields: Any
+        cls,
+        cohort: ClinicalCohort,
+        intake: Intake,
+        keys: Sequence[str],
+        *,
+        limits: Sequence[str],
+        **fields: Any,
     ) -> Self:
         """Notes on single cells stay off the card: they quote the table, and the file may be passed on."""
         source = cohort.source

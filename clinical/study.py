@@ -6,24 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from clinical.cohorts import Cohort, Intake
+from clinical.cohorts import ClinicalCohort, Intake
 from clinical.details import labels
 from clinical.splits import FOLDS, Split, external, sample_rows, stratified_folds
 
-Selector = Callable[[Cohort, Cohort | None], tuple[Cohort, Intake]]
+Eligibility = Callable[[ClinicalCohort, ClinicalCohort | None], tuple[ClinicalCohort, Intake]]
 """Picks the usable women of a cohort, leaving out those of a second one."""
 
 
 @dataclass(frozen=True)
-class Study:
-    train: Cohort
-    test: Cohort | None
+class Sample:
+    train: ClinicalCohort
+    test: ClinicalCohort | None
     intake: Intake
     test_intake: Intake | None
 
     @classmethod
-    def of(cls, cohort: Cohort, test: Cohort | None, select: Selector, max_rows: int, seed: int) -> "Study":
-        def sampled(women: Cohort) -> Cohort:
+    def of(
+        cls,
+        cohort: ClinicalCohort,
+        test: ClinicalCohort | None,
+        select: Eligibility,
+        max_rows: int,
+        seed: int,
+    ) -> "Sample":
+        def sampled(women: ClinicalCohort) -> ClinicalCohort:
             return women.take(sample_rows(len(women), max_rows, seed))
 
         train, intake = select(cohort, None)
@@ -32,7 +39,7 @@ class Study:
         test, test_intake = select(test, train)
         return cls(sampled(train), sampled(test), intake, test_intake)
 
-    def gather(self, read: Callable[[Cohort], np.ndarray]) -> np.ndarray:
+    def gather(self, read: Callable[[ClinicalCohort], np.ndarray]) -> np.ndarray:
         return np.concatenate([read(cohort) for cohort in (self.train, self.test) if cohort is not None])
 
     def splits(self, strata: np.ndarray, seed: int) -> list[Split]:

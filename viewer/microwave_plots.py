@@ -15,7 +15,7 @@ from clinical.microwave.signals.preprocessing import (
     difference_signals,
     remove_artifacts,
 )
-from clinical.microwave.simulator.tissue import Slice, Tissue
+from clinical.microwave.simulator.tissue import Slice, TissueKind
 from formats.microwave_index import LABELS
 
 NEGATIVE, POSITIVE, INK = "#2b6cb0", "#c2410c", "#566170"
@@ -48,7 +48,9 @@ def draw_antennas(figure: Figure, scan: MicrowaveScan, tissue: Slice | None = No
         axes.imshow(
             tissue.labels.T, colors, Normalize(0, 4), origin="lower", extent=extent, interpolation="nearest"
         )
-        handles += [Patch(color=_TISSUE_COLORS[kind], label=kind.name.lower()) for kind in list(Tissue)[1:]]
+        handles += [
+            Patch(color=_TISSUE_COLORS[kind], label=kind.name.lower()) for kind in list(TissueKind)[1:]
+        ]
     axes.add_collection(LineCollection(list(rig.ends_mm[..., :2]), colors=INK, linewidths=0.3, alpha=0.25))
     for end, marker, name, color in ((1, "o", "receives", NEGATIVE), (0, "+", "transmits", "black")):
         x, y, _ = rig.antennas_mm[np.unique(rig.channels[:, end])].T
@@ -104,7 +106,7 @@ def draw_image(figure: Figure, image: Image, tissue: Slice | None = None) -> Non
     axes.set_autoscale_on(False)
     axes.plot(x, y, "+", color="red", markersize=10)
     title = _titled(f"Delay and sum at z = {z:.0f} mm", image.simulated)
-    if tissue is not None and (tumor := tissue.labels.T == Tissue.TUMOR).any():
+    if tissue is not None and (tumor := tissue.labels.T == TissueKind.TUMOR).any():
         axes.contour(tissue.axis_mm, tissue.axis_mm, tumor, [0.5], colors="white", linewidths=0.8)
         title += "\nwhite: the true tumor"
     dress(figure.colorbar(picture).ax, "", "", "share of the peak's energy")

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from clinical.microwave import Evaluation, Image, save_evaluation
+from clinical.microwave import Image, MicrowaveEvaluation, save_evaluation
 from clinical.microwave.learning.detection import decision_plane
 from clinical.microwave.learning.diagnosis import needs_position
 from clinical.microwave.learning.model import SIMULATED_NOTICE
-from clinical.microwave.learning.results import FALSE_RATES, Result
+from clinical.microwave.learning.results import FALSE_RATES, Performance
 from clinical.microwave.learning.summary import model_name, noise_name, opening, split_name, tables
 from formats.atomic import atomic_file
 from formats.writable import ResultFolder, holds
@@ -23,10 +23,10 @@ Drawing = Callable[[Figure], None]
 _PAGE, _EVALUATION = "report.html", "microwave.evaluation"
 
 
-def drawings(evaluation: Evaluation) -> dict[str, Drawing]:
+def drawings(evaluation: MicrowaveEvaluation) -> dict[str, Drawing]:
     """Everything that can be drawn of the evaluation, by its caption."""
     found: dict[str, Drawing] = {}
-    curves: dict[str, dict[str, Result]] = {}
+    curves: dict[str, dict[str, Performance]] = {}
     for result in evaluation.part("splits"):
         label = f"{split_name(result)}, {noise_name(result.snr_db)}"
         curves.setdefault(f"ROC of {model_name(result)} by split", {})[label] = result
@@ -60,7 +60,7 @@ def drawings(evaluation: Evaluation) -> dict[str, Drawing]:
     }
 
 
-def write_report(folder: Path, evaluation: Evaluation) -> None:
+def write_report(folder: Path, evaluation: MicrowaveEvaluation) -> None:
     """``report.html`` to read, and ``microwave.evaluation`` for the panel."""
     page = page_of(f"Microwave {evaluation.task}", tables(evaluation), opening(evaluation))
     for caption, draw in drawings(evaluation).items():
@@ -94,7 +94,7 @@ def _captioned(figure: Figure, draw: Drawing, title: str) -> None:
     figure.suptitle(literal(title), fontsize=9)
 
 
-def _draw_roc(figure: Figure, results: dict[str, Result]) -> None:
+def _draw_roc(figure: Figure, results: dict[str, Performance]) -> None:
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], ":", color=INK, linewidth=0.8)
     for label, result in results.items():
@@ -114,7 +114,7 @@ def _draw_roc(figure: Figure, results: dict[str, Result]) -> None:
     dress(axes, "", "1 − specificity", "sensitivity")
 
 
-def _draw_grouping(figure: Figure, results: list[Result]) -> None:
+def _draw_grouping(figure: Figure, results: list[Performance]) -> None:
     axes, names = figure.subplots(), [literal(result.variant) for result in results]
     axes.hlines(names, *np.transpose([result.interval for result in results]), color=POSITIVE, linewidth=0.6)
     axes.plot(

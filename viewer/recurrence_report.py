@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from clinical.recurrence import Evaluation
+from clinical.recurrence import RecurrenceEvaluation
 from clinical.recurrence.forest_grid import MAX_DEPTH
 from clinical.recurrence.regressors import TOLERANCE_MONTHS
 from clinical.recurrence.summary import evaluation_sections
@@ -14,7 +14,7 @@ from viewer.cohort_report import BLUE, GREY, ORANGE, diagonal, grid_of, page_of
 from viewer.html import Page
 
 
-def recurrence_page(evaluation: Evaluation) -> Page:
+def recurrence_page(evaluation: RecurrenceEvaluation) -> Page:
     result, timing = evaluation.result, evaluation.timing
     page = page_of("Relapse after breast cancer", evaluation_sections(result))
     page.figure(_calibration(result), "Calibration of the default model, in five groups by risk.")

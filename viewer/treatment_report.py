@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from clinical.details import DETAILS
-from clinical.treatment import Evaluation
+from clinical.treatment import TreatmentEvaluation
 from clinical.treatment.evaluation import Explanation
 from clinical.treatment.scores import roc_curves
 from clinical.treatment.summary import LETTERS, evaluation_sections
@@ -15,7 +15,7 @@ from viewer.cohort_report import BLUE, GREY, diagonal, grid_of, page_of
 from viewer.html import Page
 
 
-def treatment_page(evaluation: Evaluation) -> Page:
+def treatment_page(evaluation: TreatmentEvaluation) -> Page:
     result = evaluation.result
     page = page_of("Treatment plans that patients received", evaluation_sections(result))
     page.figure(_counts(result), "Women by plan.")
@@ -77,7 +77,7 @@ def _confusion(result: dict[str, Any]) -> Figure:
     return figure
 
 
-def _roc(evaluation: Evaluation, models: dict[str, dict[str, Any]]) -> Figure:
+def _roc(evaluation: TreatmentEvaluation, models: dict[str, dict[str, Any]]) -> Figure:
     figure, plots = grid_of(len(models), 4)
     for axes, (name, scores) in zip(plots, models.items(), strict=True):
         diagonal(axes)

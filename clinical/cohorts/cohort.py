@@ -39,7 +39,7 @@ class Intake:
 
 
 @dataclass(frozen=True)
-class Cohort:
+class ClinicalCohort:
     source: Source
     ids: np.ndarray  # (rows,) text; the row's number where the table has no identifier
     identities: np.ndarray  # (rows,) text that is equal for the same woman in two files; "" if unknown
@@ -89,7 +89,9 @@ class Cohort:
             f"with an unknown code for {name}": np.isinf(column),
         }
 
-    def select(self, reasons: Mapping[str, np.ndarray], seen: "Cohort | None" = None) -> tuple[Self, Intake]:
+    def select(
+        self, reasons: Mapping[str, np.ndarray], seen: "ClinicalCohort | None" = None
+    ) -> tuple[Self, Intake]:
         """The women to whom no reason applies, each once, and none of whom was ``seen`` in training."""
         known = set() if seen is None else set(seen.identities) - {""}
         every_reason = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clinical.cohorts.cohort import Cohort, NeedsMapping
+from clinical.cohorts.cohort import ClinicalCohort, NeedsMapping
 from clinical.cohorts.decoding import score
 from clinical.cohorts.layout import Layout, Rule, Source, Values, first_known, squeeze
 from clinical.cohorts.mapping import OTHER_UNITS, PLAIN, ColumnMapping, MappedColumn
@@ -23,12 +23,12 @@ _LAYOUTS = (SEER, DUKE, METABRIC, ROTTERDAM, GBSG, PLAIN)
 
 def read_cohort(
     *paths: Path | str, mapping: ColumnMapping | None = None, scores: Sequence[str] = ()
-) -> Cohort:
+) -> ClinicalCohort:
     """Read one or more tables. ``scores`` names further numeric columns to keep under those names.
 
     Files with different variables are joined on the patient's identifier; others are stacked.
     """
-    parts: list[Cohort] = []
+    parts: list[ClinicalCohort] = []
     for path in map(Path, paths):
         part = _read_one(path, mapping, scores)
         for index, earlier in enumerate(parts):
@@ -67,7 +67,7 @@ def _id_column(table: Table, layout: Layout) -> Column | None:
     return max(named, key=lambda column: len(squeeze(column.name)), default=None)
 
 
-def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) -> Cohort:
+def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) -> ClinicalCohort:
     layouts = (mapping.layout(),) if mapping else _LAYOUTS
     table = open_table(path, layouts)
     layout = next(layout for layout in layouts if layout.fits(table))
@@ -99,7 +99,9 @@ def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) 
         )
     if not is_patient.any():
         raise NeedsMapping(" ".join(notes))
-    return Cohort(layout.source, ids, identities, _repeats(identities), values, tuple(notes)).take(is_patient)
+    return ClinicalCohort(layout.source, ids, identities, _repeats(identities), values, tuple(notes)).take(
+        is_patient
+    )
 
 
 def _is_identifier(text: str) -> bool:
@@ -160,7 +162,7 @@ def _repeats(identities: np.ndarray) -> np.ndarray:
     return (firsts != np.arange(len(identities))) & (identities != "")
 
 
-def _join(left: Cohort, right: Cohort) -> Cohort:
+def _join(left: ClinicalCohort, right: ClinicalCohort) -> ClinicalCohort:
     """Add the columns of ``right``. A woman who stands in only one of the two is kept."""
     if not set(left.identities) & set(right.identities) - {""}:
         raise InputError(
@@ -175,9 +177,9 @@ def _join(left: Cohort, right: Cohort) -> Cohort:
     return _concatenate(joined, replace(right.take(alone), notes=()))
 
 
-def _concatenate(first: Cohort, second: Cohort) -> Cohort:
+def _concatenate(first: ClinicalCohort, second: ClinicalCohort) -> ClinicalCohort:
     keys = dict.fromkeys([*first.values, *second.values])
-    return Cohort(
+    return ClinicalCohort(
         _both_sources(first.source, second.source),
         np.concatenate([first.ids, second.ids]),
         np.concatenate([first.identities, second.identities]),
@@ -198,7 +200,7 @@ def _both_sources(first: Source, second: Source) -> Source:
     )
 
 
-def _stack(parts: Sequence[Cohort]) -> Cohort:
+def _stack(parts: Sequence[ClinicalCohort]) -> ClinicalCohort:
     cohort = reduce(_concatenate, parts)
     # Two clinics may both count from 1, so between files the age has to agree as well.
     ages, codes = np.unique(np.floor(cohort.column("age_years")), return_inverse=True)

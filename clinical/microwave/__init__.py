@@ -5,10 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from clinical.microwave.generate import Settings, simulate_study
-    from clinical.microwave.learning.model import Model, Verdict, load_model, save_model, shipped_model
+    from clinical.microwave.learning.model import (
+        MicrowaveModel,
+        Verdict,
+        load_model,
+        save_model,
+        shipped_model,
+    )
     from clinical.microwave.learning.nested import Effort
-    from clinical.microwave.learning.results import Evaluation, load_evaluation, save_evaluation
-    from clinical.microwave.learning.study import Study, load_study
+    from clinical.microwave.learning.results import MicrowaveEvaluation, load_evaluation, save_evaluation
+    from clinical.microwave.learning.study import ScanStudy, load_study
     from clinical.microwave.learning.training import evaluate, score_model, train
     from clinical.microwave.scenes import Scene, simulate_scan, simulate_volume
     from clinical.microwave.signals.imaging import Image, form_image
@@ -17,14 +23,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Effort",
-    "Evaluation",
     "Image",
+    "MicrowaveEvaluation",
+    "MicrowaveModel",
     "MicrowaveScan",
-    "Model",
     "Rig",
+    "ScanStudy",
     "Scene",
     "Settings",
-    "Study",
     "Verdict",
     "evaluate",
     "form_image",

@@ -1,8 +1,16 @@
 """How long similar patients stayed free of relapse, and the paper's swarm-tuned forest for the time to it."""
 
-from clinical.recurrence.evaluation import Evaluation, Settings, evaluate
+from clinical.recurrence.evaluation import RecurrenceEvaluation, Settings, evaluate
 from clinical.recurrence.indicators import read_indicators
-from clinical.recurrence.model import Answer, RecurrenceModel
+from clinical.recurrence.model import Prognosis, RecurrenceModel
 from clinical.recurrence.training import train
 
-__all__ = ["Answer", "Evaluation", "RecurrenceModel", "Settings", "evaluate", "read_indicators", "train"]
+__all__ = [
+    "Prognosis",
+    "RecurrenceEvaluation",
+    "RecurrenceModel",
+    "Settings",
+    "evaluate",
+    "read_indicators",
+    "train",
+]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from clinical.recurrence.survival import FollowUp
+from clinical.recurrence.survival import SurvivalTimes
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Cox:
     drift: np.ndarray  # (months, inputs) minus the baseline's gradient in the coefficients
 
     @classmethod
-    def fit(cls, inputs: np.ndarray, follow_up: FollowUp, grid_months: np.ndarray, ridge: float) -> Self:
+    def fit(cls, inputs: np.ndarray, follow_up: SurvivalTimes, grid_months: np.ndarray, ridge: float) -> Self:
         order = np.argsort(follow_up.months, kind="stable")
         inputs, follow_up = inputs[order], follow_up.take(order)
         times, deaths = np.unique(follow_up.months[follow_up.event], return_counts=True)

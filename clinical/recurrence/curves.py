@@ -11,7 +11,7 @@ import numpy as np
 
 from clinical.encoding import Encoder
 from clinical.recurrence.cox import Cox
-from clinical.recurrence.survival import FIVE_YEARS, Z_95, FollowUp, concordance
+from clinical.recurrence.survival import FIVE_YEARS, Z_95, SurvivalTimes, concordance
 from clinical.splits import MAX_STUDY_ROWS, sample_rows, stratified_folds, tested
 
 CANDIDATES = {"cox": "Cox regression", "cox-spline": "Cox regression with splines"}
@@ -20,7 +20,7 @@ _LONGEST_MONTHS = 120
 _MIN_LATE_EVENTS = 100
 
 
-def supported_months(follow_up: FollowUp) -> int:
+def supported_months(follow_up: SurvivalTimes) -> int:
     """The last whole month, up to ten years, at which 30 women and 5 % of all are still followed."""
     months = np.sort(follow_up.months)
     needed = min(len(months), max(30, len(months) // 20))
@@ -34,7 +34,7 @@ class Curves:
     periods: tuple[Cox, ...]
 
     @classmethod
-    def fit(cls, keys: Sequence[str], raw: np.ndarray, follow_up: FollowUp, method: str) -> Self:
+    def fit(cls, keys: Sequence[str], raw: np.ndarray, follow_up: SurvivalTimes, method: str) -> Self:
         encoder = Encoder.fit(keys, raw)
         design = cls(encoder, method, ())._design(encoder.inputs(raw))
         grid = np.arange(supported_months(follow_up) + 1)
@@ -92,7 +92,7 @@ class Curves:
         return cls(encoder, method, tuple(fits))
 
 
-def choose(keys: Sequence[str], raw: np.ndarray, follow_up: FollowUp, seed: int) -> str:
+def choose(keys: Sequence[str], raw: np.ndarray, follow_up: SurvivalTimes, seed: int) -> str:
     """The candidate with the best five-year concordance in five folds of these women."""
     sample = sample_rows(len(raw), MAX_STUDY_ROWS // 4, seed)
     raw, follow_up = raw[sample], follow_up.take(sample)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clinical.cohorts import Cohort, Intake
+from clinical.cohorts import ClinicalCohort, Intake
 from clinical.extras import lacking
 from clinical.recurrence import mclernon
 from clinical.recurrence.curves import CANDIDATES
@@ -15,12 +15,12 @@ from clinical.recurrence.indicators import Indicators, group_details, items_of
 from clinical.recurrence.model import RecurrenceModel
 from clinical.recurrence.patients import choose_details, follow_up_of, select_followed
 from clinical.recurrence.regressors import BASELINES
-from clinical.recurrence.survival import FollowUp
+from clinical.recurrence.survival import SurvivalTimes
 from clinical.recurrence.timing import Experiment, Timing
 from clinical.recurrence.training import score_curves, validate
-from clinical.recurrence.tuning import PAPER_BUDGET, SEARCHES, Budget
+from clinical.recurrence.tuning import PAPER_BUDGET, SEARCHES, SwarmBudget
 from clinical.splits import MAX_STUDY_ROWS, Split, check_at_least
-from clinical.study import Study
+from clinical.study import Sample
 from formats.errors import InputError
 from formats.progress import Progress, portion, silent
 
@@ -49,29 +49,29 @@ class Settings:
                 raise InputError(f"“{name}” is not a choice here. Use: {', '.join(allowed)}.")
 
     @property
-    def budget(self) -> Budget:
+    def budget(self) -> SwarmBudget:
         """The protocol's own, except where a number is given."""
-        usual = PAPER_BUDGET if self.protocol == "paper" else Budget()
+        usual = PAPER_BUDGET if self.protocol == "paper" else SwarmBudget()
         return replace(usual, **{name: getattr(self, name) for name in asdict(usual) if getattr(self, name)})
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class RecurrenceEvaluation:
     result: dict[str, Any]
     """JSON values."""
     timing: Timing | None = None
 
 
 def evaluate(
-    cohort: Cohort,
-    test: Cohort | None = None,
+    cohort: ClinicalCohort,
+    test: ClinicalCohort | None = None,
     settings: Settings | None = None,
     progress: Progress = silent,
     fitted: RecurrenceModel | None = None,
-) -> Evaluation:
+) -> RecurrenceEvaluation:
     """Cross-validate on ``cohort``, or train on it and score on ``test``, or score a ``fitted`` model."""
     settings = settings or Settings()
-    study = Study.of(cohort, test, select_followed, settings.max_rows, settings.seed)
+    study = Sample.of(cohort, test, select_followed, settings.max_rows, settings.seed)
     keys = fitted.card.details if fitted else choose_details(study.train, settings.details)
     raw, follow_up = study.gather(lambda women: women.matrix(keys)), _follow_up(study)
     splits = study.splits(follow_up.event, settings.seed)
@@ -87,7 +87,7 @@ def evaluate(
         whole = splits if test else [Split(np.arange(0), np.arange(len(raw)))]
         scores = score_curves([fitted.curves], raw, follow_up, whole) | {"published_c_index": None}
         design = f"a stored model ({fitted.card.title}); women it was fitted on flatter it"
-        return Evaluation(result | {"design": design, "models": {"default": scores}})
+        return RecurrenceEvaluation(result | {"design": design, "models": {"default": scores}})
     progress(0, "Validating survival models")
     methods = ["default", *(name for name in CANDIDATES if name in settings.models)]
     models = {method: validate(keys, raw, follow_up, splits, method, settings.seed) for method in methods}
@@ -104,25 +104,25 @@ def evaluate(
     return _with_timing(study, keys, settings, result, portion(progress, 0.1, 1))
 
 
-def _follow_up(study: Study) -> FollowUp:
-    return FollowUp(
+def _follow_up(study: Sample) -> SurvivalTimes:
+    return SurvivalTimes(
         study.gather(lambda women: follow_up_of(women).months),
         study.gather(lambda women: follow_up_of(women).event),
     )
 
 
 def _with_timing(
-    study: Study, keys: Sequence[str], settings: Settings, result: dict[str, Any], progress: Progress
-) -> Evaluation:
+    study: Sample, keys: Sequence[str], settings: Settings, result: dict[str, Any], progress: Progress
+) -> RecurrenceEvaluation:
     names = [name for name in (*BASELINES, *SEARCHES) if name in settings.models]
     if "xgboost" in names and (why := lacking("xgboost")):
         result["skipped"]["xgboost"] = why
         names.remove("xgboost")
     if not names:
-        return Evaluation(result)
+        return RecurrenceEvaluation(result)
     as_paper = settings.protocol == "paper"
     if as_paper:
-        study = Study.of(study.train, study.test, _as_in_the_paper, settings.max_rows, settings.seed)
+        study = Sample.of(study.train, study.test, _as_in_the_paper, settings.max_rows, settings.seed)
     indicators = settings.indicators or group_details(keys)
     items = items_of(indicators)
     if absent := [item for item in items if not np.isfinite(study.train.column(item)).any()]:
@@ -143,10 +143,10 @@ def _with_timing(
     models = result["models"] | {
         name: each | {"published_c_index": None} for name, each in timing.models.items()
     }
-    return Evaluation(result | timing.findings | {"protocol": protocol, "models": models}, timing)
+    return RecurrenceEvaluation(result | timing.findings | {"protocol": protocol, "models": models}, timing)
 
 
-def _as_in_the_paper(cohort: Cohort, seen: Cohort | None) -> tuple[Cohort, Intake]:
+def _as_in_the_paper(cohort: ClinicalCohort, seen: ClinicalCohort | None) -> tuple[ClinicalCohort, Intake]:
     follow_up, age = follow_up_of(cohort), cohort.column("age_years")
     reasons = {
         "without a relapse": ~follow_up.event,

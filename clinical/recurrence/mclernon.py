@@ -7,7 +7,7 @@ import numpy as np
 
 from clinical.encoding import spline_term
 from clinical.recurrence.cox import Cox
-from clinical.recurrence.survival import FIVE_YEARS, FollowUp, concordance, concordance_scores
+from clinical.recurrence.survival import FIVE_YEARS, SurvivalTimes, concordance, concordance_scores
 from clinical.splits import Split, tested
 
 DETAILS = ("tumor_mm", "grade", "nodes_positive")
@@ -24,11 +24,11 @@ def design(raw: np.ndarray) -> np.ndarray:
     )
 
 
-def fit(inputs: np.ndarray, follow_up: FollowUp) -> Cox:
+def fit(inputs: np.ndarray, follow_up: SurvivalTimes) -> Cox:
     return Cox.fit(inputs, follow_up.until(FIVE_YEARS), np.array([FIVE_YEARS]), ridge=1e-6)
 
 
-def validate(raw: np.ndarray, follow_up: FollowUp, splits: Sequence[Split]) -> dict[str, Any]:
+def validate(raw: np.ndarray, follow_up: SurvivalTimes, splits: Sequence[Split]) -> dict[str, Any]:
     """``raw`` holds ``DETAILS``, with none missing. The apparent figure is on the training women."""
     inputs = design(raw)
     risks, apparent = [], []

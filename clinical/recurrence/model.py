@@ -7,7 +7,7 @@ import numpy as np
 
 from assets import asset_path
 from clinical.card import Card, common_header, load_model
-from clinical.cohorts import Cohort
+from clinical.cohorts import ClinicalCohort
 from clinical.details import Details
 from clinical.encoding import Coverage, Encoder, Support
 from clinical.recurrence.curves import Curves
@@ -31,7 +31,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Prognosis:
     coverage: Coverage
     curve: np.ndarray | None
     """(3, months from 0): estimate, lower and upper bound. None where ``coverage`` withholds a number."""
@@ -68,14 +68,14 @@ class RecurrenceModel:
         header = {"method": self.curves.method, "periods": len(self.curves.periods)}
         FORMAT.write(Path(path), common_header(self.card, self.support) | header, self.curves.to_arrays())
 
-    def answer(self, details: Details) -> Answer:
-        return self.predict(Cohort.of_one(details))[0]
+    def answer(self, details: Details) -> Prognosis:
+        return self.predict(ClinicalCohort.of_one(details))[0]
 
-    def predict(self, cohort: Cohort) -> list[Answer]:
+    def predict(self, cohort: ClinicalCohort) -> list[Prognosis]:
         raw = cohort.matrix(self.card.details)
         chunks = np.array_split(raw, len(raw) // 10_000 + 1)
         curves = (curve for chunk in chunks for curve in self.curves.relapse_free(chunk))
         return [
-            Answer(coverage, None if coverage.withheld else curve)
+            Prognosis(coverage, None if coverage.withheld else curve)
             for coverage, curve in zip(self.support.cover(cohort), curves, strict=True)
         ]

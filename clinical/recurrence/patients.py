@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from clinical.cohorts import Cohort, Intake
+from clinical.cohorts import ClinicalCohort, Intake
 from clinical.recurrence.curves import supported_months
-from clinical.recurrence.survival import FollowUp
+from clinical.recurrence.survival import SurvivalTimes
 from formats.errors import InputError
 
 MIN_EVENTS = 20
@@ -24,11 +24,13 @@ ROUTINE_DETAILS = (
 """What a pathology report gives today. No treatment is among them, so none can seem to help or harm."""
 
 
-def follow_up_of(cohort: Cohort) -> FollowUp:
-    return FollowUp(cohort.column("months"), cohort.column("relapse") == 1)
+def follow_up_of(cohort: ClinicalCohort) -> SurvivalTimes:
+    return SurvivalTimes(cohort.column("months"), cohort.column("relapse") == 1)
 
 
-def select_followed(cohort: Cohort, seen: Cohort | None = None) -> tuple[Cohort, Intake]:
+def select_followed(
+    cohort: ClinicalCohort, seen: ClinicalCohort | None = None
+) -> tuple[ClinicalCohort, Intake]:
     """The women whose relapse, or last visit without one, has a known time."""
     if cohort.source.name == "SEER":
         raise InputError(
@@ -46,7 +48,7 @@ def select_followed(cohort: Cohort, seen: Cohort | None = None) -> tuple[Cohort,
     return women, intake
 
 
-def choose_details(cohort: Cohort, details: Sequence[str] | None) -> tuple[str, ...]:
+def choose_details(cohort: ClinicalCohort, details: Sequence[str] | None) -> tuple[str, ...]:
     if details is None:
         return cohort.usable_details((*ROUTINE_DETAILS, "er_fmol", "pr_fmol"))
     return cohort.usable_details(details, strict=True)

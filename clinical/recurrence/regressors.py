@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clinical.recurrence.forest_grid import UNTUNED, forest
-from clinical.recurrence.survival import FIVE_YEARS, FollowUp
+from clinical.recurrence.survival import FIVE_YEARS, SurvivalTimes
 
 TOLERANCE_MONTHS = 6
 BASELINES = ("constant", "gbdt", "linear", "logistic", "svm", "xgboost", "forest")
@@ -58,7 +58,7 @@ def fit_baseline(name: str, inputs: np.ndarray, months: np.ndarray, seed: int) -
     return predictor
 
 
-def time_scores(follow_up: FollowUp, predicted_months: np.ndarray) -> dict[str, Any]:
+def time_scores(follow_up: SurvivalTimes, predicted_months: np.ndarray) -> dict[str, Any]:
     """Errors among women who relapsed, and confusion at 60 months among those whose state is known."""
     from scipy.stats import binomtest
 

@@ -5,7 +5,7 @@ from typing import Any
 from clinical.cohorts import Intake
 from clinical.details import DETAILS
 from clinical.recurrence.mclernon import PUBLISHED
-from clinical.recurrence.model import Answer
+from clinical.recurrence.model import Prognosis
 from clinical.sections import Section, interval, number, patients_section, percent
 
 YEARS = (5, 10)
@@ -143,7 +143,7 @@ def _objectives(result: dict[str, Any]) -> list[Section]:
     ]
 
 
-def answer_lines(answer: Answer) -> list[str]:
+def answer_lines(answer: Prognosis) -> list[str]:
     lines = []
     for years in YEARS if answer.curve is not None else ():
         figures = "the cohort was not followed for long enough"

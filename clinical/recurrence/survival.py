@@ -10,7 +10,7 @@ FIVE_YEARS = 60
 
 
 @dataclass(frozen=True)
-class FollowUp:
+class SurvivalTimes:
     months: np.ndarray  # (women,) to the event or the last visit
     event: np.ndarray  # (women,) bool
 
@@ -21,7 +21,7 @@ class FollowUp:
         return type(self)(np.minimum(self.months, months), self.event & (self.months <= months))
 
 
-def kaplan_meier(follow_up: FollowUp, months: float) -> float:
+def kaplan_meier(follow_up: SurvivalTimes, months: float) -> float:
     """The share still free of the event at ``months``."""
     times, events = np.unique(follow_up.months[follow_up.until(months).event], return_counts=True)
     at_risk = len(follow_up.months) - np.searchsorted(np.sort(follow_up.months), times)
@@ -29,7 +29,7 @@ def kaplan_meier(follow_up: FollowUp, months: float) -> float:
 
 
 def concordance(
-    follow_up: FollowUp, risk: np.ndarray, folds: np.ndarray | None = None
+    follow_up: SurvivalTimes, risk: np.ndarray, folds: np.ndarray | None = None
 ) -> tuple[float, float]:
     """Harrell's C and its standard error by the infinitesimal jackknife.
 
@@ -52,7 +52,9 @@ def concordance(
     return float(index), float(np.linalg.norm(agreeing - index * compared) / (compared.sum() / 2))
 
 
-def concordance_scores(follow_up: FollowUp, risk: np.ndarray, folds: np.ndarray | None) -> dict[str, Any]:
+def concordance_scores(
+    follow_up: SurvivalTimes, risk: np.ndarray, folds: np.ndarray | None
+) -> dict[str, Any]:
     """Concordance over the first five years, with its 95 % interval."""
     index, error = concordance(follow_up.until(FIVE_YEARS), risk, folds)
     return {
@@ -61,7 +63,7 @@ def concordance_scores(follow_up: FollowUp, risk: np.ndarray, folds: np.ndarray 
     }
 
 
-def calibration(follow_up: FollowUp, risk: np.ndarray, months: float) -> dict[str, Any]:
+def calibration(follow_up: SurvivalTimes, risk: np.ndarray, months: float) -> dict[str, Any]:
     """Observed against predicted risk of an event by ``months``: overall, and in five groups by risk."""
 
     def compare(rows: np.ndarray) -> dict[str, float]:

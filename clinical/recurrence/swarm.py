@@ -19,7 +19,7 @@ ARCHIVE_SIZE = 100
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchResult:
     first: np.ndarray  # (particles, dimensions)
     last: np.ndarray  # (particles, dimensions)
     positions: np.ndarray  # (solutions, dimensions) that nothing found dominates
@@ -58,7 +58,7 @@ def _archive(positions: np.ndarray, objectives: np.ndarray) -> tuple[np.ndarray,
     return positions[kept], objectives[kept]
 
 
-def swarm(problem: Problem, bounds: np.ndarray, particles: int, iterations: int, seed: int) -> Search:
+def swarm(problem: Problem, bounds: np.ndarray, particles: int, iterations: int, seed: int) -> SearchResult:
     """Spend particles × iterations evaluations inside ``bounds`` (2, dimensions).
 
     With one objective the archive holds only the global best, which makes this the plain swarm.
@@ -82,9 +82,11 @@ def swarm(problem: Problem, bounds: np.ndarray, particles: int, iterations: int,
         front, front_objectives = _archive(
             np.vstack([front, positions]), np.vstack([front_objectives, objectives])
         )
-    return Search(first, positions, front, front_objectives)
+    return SearchResult(first, positions, front, front_objectives)
 
 
-def random_search(problem: Problem, bounds: np.ndarray, particles: int, iterations: int, seed: int) -> Search:
+def random_search(
+    problem: Problem, bounds: np.ndarray, particles: int, iterations: int, seed: int
+) -> SearchResult:
     """As many evaluations as the swarm, all at random."""
     return swarm(problem, bounds, particles * iterations, 1, seed)

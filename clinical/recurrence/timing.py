@@ -10,9 +10,9 @@ import numpy as np
 from clinical.recurrence.forest_grid import ForestGrid, Loss, forest
 from clinical.recurrence.indicators import Composer, Indicators
 from clinical.recurrence.regressors import fit_baseline, misses, time_scores
-from clinical.recurrence.survival import FollowUp, concordance_scores
-from clinical.recurrence.swarm import Search
-from clinical.recurrence.tuning import SEARCHES, Budget, study_indicators, tune
+from clinical.recurrence.survival import SurvivalTimes, concordance_scores
+from clinical.recurrence.swarm import SearchResult
+from clinical.recurrence.tuning import SEARCHES, SwarmBudget, study_indicators, tune
 from clinical.splits import Split, sample_rows, stratified_folds, tested
 from formats.progress import Progress
 
@@ -25,7 +25,7 @@ class Timing:
     findings: dict[str, Any]
     true_months: np.ndarray  # of the tested women who relapsed
     predicted_months: dict[str, np.ndarray]
-    searches: dict[str, Search]
+    searches: dict[str, SearchResult]
     """Those of the first split."""
 
 
@@ -33,15 +33,15 @@ class Timing:
 class Experiment:
     indicators: Indicators
     raw: np.ndarray  # (women, items)
-    follow_up: FollowUp
-    budget: Budget
+    follow_up: SurvivalTimes
+    budget: SwarmBudget
     seed: int
     tune_on_test: bool
     """The paper's protocol: the swarm sees the tested women, and minimises the share of misses."""
 
     def run(self, names: Sequence[str], splits: Sequence[Split], progress: Progress) -> Timing:
         predicted, settings = defaultdict(list), defaultdict(list)
-        searches: dict[str, Search] = {}
+        searches: dict[str, SearchResult] = {}
         tuned = [name for name in names if name in SEARCHES]
         for done, split in enumerate(splits):
             progress(done / (len(splits) + 1), "Predicting the month of relapse")

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from clinical.card import Card
-from clinical.cohorts import Cohort
+from clinical.cohorts import ClinicalCohort
 from clinical.encoding import Support
 from clinical.recurrence.curves import CANDIDATES, Curves, choose, supported_months
 from clinical.recurrence.model import RecurrenceModel
 from clinical.recurrence.patients import choose_details, follow_up_of, select_followed
-from clinical.recurrence.survival import FIVE_YEARS, FollowUp, calibration, concordance_scores
+from clinical.recurrence.survival import FIVE_YEARS, SurvivalTimes, calibration, concordance_scores
 from clinical.sections import interval
 from clinical.splits import FOLDS, MAX_STUDY_ROWS, Split, sample_rows, stratified_folds, tested
 from formats.progress import Progress, silent
@@ -24,7 +24,7 @@ _LIMITS = (
 
 
 def train(
-    cohort: Cohort, details: Sequence[str] | None = None, seed: int = 0, progress: Progress = silent
+    cohort: ClinicalCohort, details: Sequence[str] | None = None, seed: int = 0, progress: Progress = silent
 ) -> RecurrenceModel:
     """Without ``details``, every routine one that the table holds is used."""
     women, intake = select_followed(cohort)
@@ -52,7 +52,12 @@ def train(
 
 
 def validate(
-    keys: Sequence[str], raw: np.ndarray, follow_up: FollowUp, splits: Sequence[Split], method: str, seed: int
+    keys: Sequence[str],
+    raw: np.ndarray,
+    follow_up: SurvivalTimes,
+    splits: Sequence[Split],
+    method: str,
+    seed: int,
 ) -> dict[str, Any]:
     """Score a candidate, or as "default" the choice between them, on the tested women."""
     fits = []
@@ -63,7 +68,7 @@ def validate(
 
 
 def score_curves(
-    fits: Sequence[Curves], raw: np.ndarray, follow_up: FollowUp, splits: Sequence[Split]
+    fits: Sequence[Curves], raw: np.ndarray, follow_up: SurvivalTimes, splits: Sequence[Split]
 ) -> dict[str, Any]:
     rows, folds = tested(splits)
     observed = follow_up.take(rows)

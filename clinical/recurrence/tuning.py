@@ -7,24 +7,24 @@ from typing import Any
 import numpy as np
 
 from clinical.recurrence.forest_grid import UNTUNED, ForestGrid
-from clinical.recurrence.swarm import Problem, Search, random_search, swarm
+from clinical.recurrence.swarm import Problem, SearchResult, random_search, swarm
 
 SEARCHES = ("forest-pso", "forest-mopso", "forest-random")
 _NEGLIGIBLE = 0.005
 
 
 @dataclass(frozen=True)
-class Budget:
+class SwarmBudget:
     particles: int = 30
     iterations: int = 30
     trials: int = 1
     max_trees: int = 500
 
 
-PAPER_BUDGET = Budget(200, 500, 50)
+PAPER_BUDGET = SwarmBudget(200, 500, 50)
 
 
-def tune(grid: ForestGrid, name: str, budget: Budget, seed: int) -> tuple[tuple[int, int], Search]:
+def tune(grid: ForestGrid, name: str, budget: SwarmBudget, seed: int) -> tuple[tuple[int, int], SearchResult]:
     """The trees and depth, averaged over trials as in the paper, and the first trial's search."""
     problem: Problem = grid.at if name == "forest-mopso" else lambda positions: grid.at(positions)[:, :1]
     method = random_search if name == "forest-random" else swarm
@@ -36,7 +36,7 @@ def tune(grid: ForestGrid, name: str, budget: Budget, seed: int) -> tuple[tuple[
     return (int(trees), int(depth)), searches[0]
 
 
-def _pick(search: Search) -> np.ndarray:
+def _pick(search: SearchResult) -> np.ndarray:
     """The smallest forest on the front whose error is negligibly above the least."""
     errors = search.objectives[:, 0]
     good = np.flatnonzero(errors <= errors.min() * (1 + _NEGLIGIBLE))
@@ -44,7 +44,7 @@ def _pick(search: Search) -> np.ndarray:
 
 
 def study_indicators(
-    grids: Sequence[ForestGrid], names: Sequence[str], budget: Budget, seed: int
+    grids: Sequence[ForestGrid], names: Sequence[str], budget: SwarmBudget, seed: int
 ) -> dict[str, Any]:
     """One swarm whose objectives are the errors of forests on each indicator alone."""
 

@@ -56,7 +56,7 @@ class Logistic:
 
 
 @dataclass(frozen=True)
-class Forest:
+class PlanForest:
     trees: "Trees"
     prior: np.ndarray  # (plans,)
 
@@ -68,7 +68,7 @@ class Forest:
         return {"prior": self.prior, **self.trees.to_arrays("forest")}
 
 
-Classifier = Logistic | Forest
+Classifier = Logistic | PlanForest
 
 
 def from_arrays(arrays: Mapping[str, np.ndarray]) -> Classifier:
@@ -76,7 +76,7 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Classifier:
         return Logistic(arrays["weights"], arrays["intercepts"])
     from formats.trees import Trees
 
-    return Forest(Trees.from_arrays(arrays, "forest"), arrays["prior"])
+    return PlanForest(Trees.from_arrays(arrays, "forest"), arrays["prior"])
 
 
 def fit_logistic(design: np.ndarray, plans: np.ndarray, loadings: np.ndarray) -> Logistic:
@@ -125,13 +125,13 @@ def forest_estimator(rows: int, seed: int, trees: int = 100, leaf_factor: float 
     )
 
 
-def _fit_forest(inputs: np.ndarray, plans: np.ndarray, seed: int) -> Forest:
+def _fit_forest(inputs: np.ndarray, plans: np.ndarray, seed: int) -> PlanForest:
     from formats.trees import Trees
 
     estimator = forest_estimator(len(plans), seed).fit(inputs, plans)
     trees = Trees.from_sklearn(estimator)
     values = trees.values @ np.eye(PLANS, dtype="f4")[estimator.classes_]
-    return Forest(replace(trees, values=values), frequencies(plans))
+    return PlanForest(replace(trees, values=values), frequencies(plans))
 
 
 @dataclass(frozen=True)

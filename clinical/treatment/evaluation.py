@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from clinical.cohorts import Cohort
+from clinical.cohorts import ClinicalCohort
 from clinical.encoding import Encoder
 from clinical.extras import lacking
 from clinical.splits import MAX_STUDY_ROWS, Split, check_at_least, sample_rows
-from clinical.study import Study
+from clinical.study import Sample
 from clinical.treatment import plans as eight
 from clinical.treatment.classifiers import CANDIDATES, choose, frequencies
 from clinical.treatment.learners import LEARNERS
 from clinical.treatment.model import TreatmentModel
-from clinical.treatment.scores import HeldOut, score
+from clinical.treatment.scores import HeldOutShares, score
 from clinical.treatment.selection import METHODS, Selector, by_detail
 from clinical.treatment.shapley import shapley_values
 from formats.errors import InputError
@@ -55,10 +55,10 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class TreatmentEvaluation:
     result: dict[str, Any]
     """JSON values."""
-    held_out: dict[str, HeldOut] = field(default_factory=dict)
+    held_out: dict[str, HeldOutShares] = field(default_factory=dict)
     """The first fold seed's predictions, by model, and after selection by "model/method"."""
     explanation: Explanation | None = None
 
@@ -76,16 +76,16 @@ class _Data:
 
 
 def evaluate(
-    cohort: Cohort,
-    test: Cohort | None = None,
+    cohort: ClinicalCohort,
+    test: ClinicalCohort | None = None,
     settings: Settings | None = None,
     progress: Progress = silent,
     fitted: TreatmentModel | None = None,
-) -> Evaluation:
+) -> TreatmentEvaluation:
     """Cross-validate on ``cohort``, or train on it and score on ``test``, or score a ``fitted`` model."""
     settings = settings or Settings()
     axis = fitted.axis if fitted else settings.surgery or eight.choose_axis(cohort)
-    study = Study.of(
+    study = Sample.of(
         cohort,
         test,
         lambda women, seen: eight.select_treated(women, axis, seen),
@@ -105,16 +105,18 @@ def evaluate(
         ],
     }
     if fitted:
-        held_out = HeldOut(scored, np.zeros(len(scored)), fitted.shares(data.raw[-len(scored) :]))
+        held_out = HeldOutShares(scored, np.zeros(len(scored)), fitted.shares(data.raw[-len(scored) :]))
         models = {"default": score([held_out], data.names) | {"published_auc": PUBLISHED_AUC["default"]}}
         design = f"a stored model ({fitted.card.title}); women it was fitted on flatter it"
-        return Evaluation(result | {"design": design, "models": models, "skipped": {}}, {"default": held_out})
+        return TreatmentEvaluation(
+            result | {"design": design, "models": models, "skipped": {}}, {"default": held_out}
+        )
     return _run(study, data, settings, result, progress)
 
 
 def _run(
-    study: Study, data: _Data, settings: Settings, result: dict[str, Any], progress: Progress
-) -> Evaluation:
+    study: Sample, data: _Data, settings: Settings, result: dict[str, Any], progress: Progress
+) -> TreatmentEvaluation:
     wanted = [name for name in MODELS if name == "default" or name in settings.models]
     skipped = {name: why for name in wanted if name in LEARNERS and (why := lacking(LEARNERS[name].library))}
     names = [name for name in wanted if name not in skipped]
@@ -142,12 +144,12 @@ def _run(
     }
     shap = {"model": explanation.model, "unit": explanation.unit, "mean_absolute": by_plan}
     found = {"seeds": list(seeds), "models": models, "selection": selection, "shap": shap, "skipped": skipped}
-    return Evaluation(result | found, held_out, explanation)
+    return TreatmentEvaluation(result | found, held_out, explanation)
 
 
 def _compare(
     data: _Data, names: Sequence[str], rounds: dict[int, list[Split]], progress: Progress
-) -> tuple[dict[str, list[HeldOut]], dict[str, dict[str, Any]]]:
+) -> tuple[dict[str, list[HeldOutShares]], dict[str, dict[str, Any]]]:
     passes = defaultdict(list)
     importances: dict[str, list[Any]] = defaultdict(list)
     chosen: Counter[str] = Counter()
@@ -156,7 +158,9 @@ def _compare(
         folds = [_fold(data, names, split, seed) for split in splits]
         chosen.update(choice for _, _, choice in folds)
         for name in names:
-            passes[name].append(HeldOut.of(data.plans, splits, [shares[name] for shares, _, _ in folds]))
+            passes[name].append(
+                HeldOutShares.of(data.plans, splits, [shares[name] for shares, _, _ in folds])
+            )
             importances[name] += [weights[name] for _, weights, _ in folds if name in weights]
     models = {
         name: score(passes[name], data.names) | {"published_auc": PUBLISHED_AUC.get(name)} for name in names
@@ -193,7 +197,7 @@ def _fold(
 
 def _select(
     data: _Data, name: str, methods: Sequence[str], splits: Sequence[Split], seed: int, progress: Progress
-) -> tuple[dict[str, HeldOut], dict[str, dict[str, Any]]]:
+) -> tuple[dict[str, HeldOutShares], dict[str, dict[str, Any]]]:
     learner = LEARNERS[name]
     shares, choices = defaultdict(list), defaultdict(list)
     for done, split in enumerate(splits):
@@ -212,7 +216,7 @@ def _select(
             choices[method].append(choice)
     held_out, results = {}, {}
     for method in methods:
-        held_out[f"{name}/{method}"] = after = HeldOut.of(data.plans, splits, shares[method])
+        held_out[f"{name}/{method}"] = after = HeldOutShares.of(data.plans, splits, shares[method])
         dropped = Counter(
             key for each in choices[method] for i, key in enumerate(data.keys) if i not in each.kept
         )

@@ -12,7 +12,7 @@ from clinical.treatment.plans import PLANS
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedLearner:
     estimator: Any
     present: np.ndarray  # the plans seen in training, which the estimator numbers from 0
     prior: np.ndarray
@@ -46,10 +46,12 @@ class Learner:
     build: Callable[[int, int, Any], Any]
     """From the number of rows, a seed and a setting."""
 
-    def fit(self, inputs: np.ndarray, plans: np.ndarray, seed: int, setting: float | None = None) -> Fitted:
+    def fit(
+        self, inputs: np.ndarray, plans: np.ndarray, seed: int, setting: float | None = None
+    ) -> FittedLearner:
         present, numbered = np.unique(plans, return_inverse=True)
         estimator = self.build(len(plans), seed, setting or self.settings[0])
-        return Fitted(estimator.fit(inputs, numbered), present, frequencies(plans))
+        return FittedLearner(estimator.fit(inputs, numbered), present, frequencies(plans))
 
 
 def _tree(rows: int, seed: int, leaf_factor: float) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from assets import asset_path
 from clinical.card import Card, common_header, load_model
-from clinical.cohorts import Cohort
+from clinical.cohorts import ClinicalCohort
 from clinical.details import Details
 from clinical.encoding import Coverage, Encoder, Support
 from clinical.treatment.classifiers import Classifier, from_arrays
@@ -36,7 +36,7 @@ class Weight:
 
 
 @dataclass(frozen=True)
-class Answer:
+class PlanShares:
     coverage: Coverage
     shares: dict[str, float] | None
     """By plan. None where ``coverage`` withholds a number."""
@@ -76,10 +76,10 @@ class TreatmentModel:
         """(rows, plans) for coded details, whether or not the cohort covers them."""
         return self.classifier.predict(self.encoder.with_splines(self.encoder.inputs(raw)))
 
-    def answer(self, details: Details) -> Answer:
-        return self.predict(Cohort.of_one(details))[0]
+    def answer(self, details: Details) -> PlanShares:
+        return self.predict(ClinicalCohort.of_one(details))[0]
 
-    def predict(self, cohort: Cohort) -> list[Answer]:
+    def predict(self, cohort: ClinicalCohort) -> list[PlanShares]:
         """An answer for each row. Beyond ``MAX_EXPLAINED_ROWS`` rows the weights are left out."""
         raw = cohort.matrix(self.encoder.keys)
         values = shapley_values(self.shares, raw) if len(raw) <= MAX_EXPLAINED_ROWS else None
@@ -87,10 +87,10 @@ class TreatmentModel:
         covered = zip(self.support.cover(cohort), self.shares(raw).tolist(), strict=True)
         for index, (coverage, shares) in enumerate(covered):
             if coverage.withheld:
-                answers.append(Answer(coverage, None))
+                answers.append(PlanShares(coverage, None))
             else:
                 weights = () if values is None else self._weights(values[index], coverage)
-                answers.append(Answer(coverage, dict(zip(self.plans, shares, strict=True)), weights))
+                answers.append(PlanShares(coverage, dict(zip(self.plans, shares, strict=True)), weights))
         return answers
 
     def _weights(self, values: np.ndarray, coverage: Coverage) -> tuple[Weight, ...]:

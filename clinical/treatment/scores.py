@@ -14,7 +14,7 @@ _BIN_EDGES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class HeldOutShares:
     """One pass over the tested women, in the order of their rows."""
 
     plans: np.ndarray  # (women,)
@@ -22,16 +22,16 @@ class HeldOut:
     shares: np.ndarray  # (women, plans)
 
     @classmethod
-    def of(cls, plans: np.ndarray, splits: Sequence[Split], shares: Sequence[np.ndarray]) -> "HeldOut":
+    def of(cls, plans: np.ndarray, splits: Sequence[Split], shares: Sequence[np.ndarray]) -> "HeldOutShares":
         rows, folds = tested(splits)
         order = np.argsort(rows)
         return cls(plans[rows[order]], folds[order], np.concatenate(shares)[order])
 
-    def pooled(self) -> "HeldOut":
-        return HeldOut(self.plans, np.zeros_like(self.folds), self.shares)
+    def pooled(self) -> "HeldOutShares":
+        return HeldOutShares(self.plans, np.zeros_like(self.folds), self.shares)
 
 
-def auc_by_plan(held_out: HeldOut) -> tuple[np.ndarray, np.ndarray]:
+def auc_by_plan(held_out: HeldOutShares) -> tuple[np.ndarray, np.ndarray]:
     """Each plan against the rest (NaN if nobody received it), and each woman's influence on that AUC.
 
     Only women of one fold are compared, since each fold has a model of its own.
@@ -55,7 +55,7 @@ def _count_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (np.searchsorted(others, values, "left") + np.searchsorted(others, values, "right")) / 2
 
 
-def score(passes: Sequence[HeldOut], names: Sequence[str]) -> dict[str, Any]:
+def score(passes: Sequence[HeldOutShares], names: Sequence[str]) -> dict[str, Any]:
     """Scores averaged over passes with different fold seeds. The interval is DeLong's, over women."""
     aucs, influences = (np.array(each) for each in zip(*map(auc_by_plan, passes), strict=True))
     counts = np.bincount(passes[0].plans, minlength=PLANS)
@@ -111,7 +111,7 @@ def _calibration(plans: np.ndarray, shares: np.ndarray) -> dict[str, Any]:
     }
 
 
-def roc_curves(held_out: HeldOut) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+def roc_curves(held_out: HeldOutShares) -> dict[int, tuple[np.ndarray, np.ndarray]]:
     """False and true positive rates by plan, with the folds pooled."""
     from sklearn.metrics import roc_curve
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from clinical.splits import sample_rows, stratified_folds
 from clinical.treatment.classifiers import log_loss
-from clinical.treatment.learners import Fitted, Learner
+from clinical.treatment.learners import FittedLearner, Learner
 
 METHODS = {
     "rfe": ("rfe", False),
@@ -23,7 +23,7 @@ _MAX_ROWS = 4_000
 
 
 @dataclass(frozen=True)
-class Choice:
+class Selection:
     kept: tuple[int, ...]
     """Indices of details."""
     setting: float
@@ -45,10 +45,10 @@ class Selector:
         self._learner, self._owners, self._seed = learner, owners, seed
         self._inputs, self._plans = inputs[rows], plans[rows]
         self._split = stratified_folds(self._plans, seed, 4)[0]
-        self._tried: dict[Choice, tuple[Fitted, float]] = {}
-        self._best: dict[tuple[str, float], Choice] = {}
+        self._tried: dict[Selection, tuple[FittedLearner, float]] = {}
+        self._best: dict[tuple[str, float], Selection] = {}
 
-    def select(self, method: str) -> Choice:
+    def select(self, method: str) -> Selection:
         """Joined with tuning, every setting gets an elimination of its own, and the best pair wins."""
         ranking, tuned = METHODS[method]
         settings = self._learner.settings if tuned else self._learner.settings[:1]
@@ -57,15 +57,15 @@ class Selector:
                 self._best[ranking, setting] = self._eliminate(ranking, setting)
         return min((self._best[ranking, setting] for setting in settings), key=self._loss)
 
-    def _eliminate(self, ranking: str, setting: float) -> Choice:
-        best = current = Choice(tuple(np.unique(self._owners).tolist()), setting)
+    def _eliminate(self, ranking: str, setting: float) -> Selection:
+        best = current = Selection(tuple(np.unique(self._owners).tolist()), setting)
         while len(current.kept) > max(2, len(best.kept) - _PATIENCE):
             weakest = current.kept[int(np.argmin(self._importance(current, ranking)))]
-            current = Choice(tuple(each for each in current.kept if each != weakest), setting)
+            current = Selection(tuple(each for each in current.kept if each != weakest), setting)
             best = min(current, best, key=self._loss)
         return best
 
-    def _importance(self, choice: Choice, ranking: str) -> np.ndarray:
+    def _importance(self, choice: Selection, ranking: str) -> np.ndarray:
         fitted, columns = self._try(choice)[0], choice.columns(self._owners)
         if ranking == "rfe":
             values = fitted.importances()[None, :, None]
@@ -74,10 +74,10 @@ class Selector:
             values = fitted.shap_values(self._inputs[rows][:, columns])
         return np.abs(by_detail(values, self._owners[columns])).mean(axis=(0, 2))
 
-    def _loss(self, choice: Choice) -> float:
+    def _loss(self, choice: Selection) -> float:
         return self._try(choice)[1]
 
-    def _try(self, choice: Choice) -> tuple[Fitted, float]:
+    def _try(self, choice: Selection) -> tuple[FittedLearner, float]:
         if choice not in self._tried:
             inputs, train, test = (
                 self._inputs[:, choice.columns(self._owners)],

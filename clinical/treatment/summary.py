@@ -4,7 +4,7 @@ from typing import Any
 
 from clinical.details import DETAILS
 from clinical.sections import Section, interval, number, patients_section, percent
-from clinical.treatment.model import Answer, Weight
+from clinical.treatment.model import PlanShares, Weight
 from clinical.treatment.plans import MIN_TO_SCORE
 
 LETTERS = "ABCDEFGH"
@@ -102,7 +102,7 @@ def _describe_weight(weight: Weight) -> str:
     return f"{label}: {100 * weight.shift:.0f} points, most toward {weight.toward.lower()}"
 
 
-def answer_lines(answer: Answer) -> list[str]:
+def answer_lines(answer: PlanShares) -> list[str]:
     return [
         *(f"{percent(share):>6}  {name}" for name, share in (answer.shares or {}).items()),
         *(f"Weighs most: {_describe_weight(weight)}" for weight in answer.weights[:3]),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clinical.card import Card
-from clinical.cohorts import Cohort
+from clinical.cohorts import ClinicalCohort
 from clinical.encoding import Encoder, Support
 from clinical.sections import interval, percent
 from clinical.splits import FOLDS, MAX_STUDY_ROWS, sample_rows, stratified_folds
@@ -21,7 +21,7 @@ from clinical.treatment.plans import (
     received,
     select_treated,
 )
-from clinical.treatment.scores import HeldOut, score
+from clinical.treatment.scores import HeldOutShares, score
 from formats.progress import Progress, portion, silent
 
 _LIMITS = (
@@ -31,7 +31,7 @@ _LIMITS = (
 
 
 def train(
-    cohort: Cohort,
+    cohort: ClinicalCohort,
     features: str | Sequence[str] = "before-treatment",
     surgery: str | None = None,
     seed: int = 0,
@@ -78,7 +78,7 @@ def _validate(
         training = (encoder, inputs[split.train], plans[split.train], seed)
         fitted = CANDIDATES[choose(*training, step)].fit(*training)
         shares.append(fitted.predict(encoder.with_splines(inputs[split.test])))
-    held_out = HeldOut.of(plans, splits, shares)
+    held_out = HeldOutShares.of(plans, splits, shares)
     scores = score([held_out], plan_names("type"))
     lines = [f"{FOLDS} folds of {len(plans):,} women, the model chosen anew in each: {describe(scores)}"]
     high = held_out.shares > 0.6

@@ -33,7 +33,7 @@ class MicrowavePanel(SidePanel):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.subject: Subject | None = None
-        self.model: microwave.Model | None = None  # None stands for the shipped ones
+        self.model: microwave.MicrowaveModel | None = None  # None stands for the shipped ones
         self._rig_folder: Path | None = None
         self.activity, self.tabs = Activity(self.worker), QTabWidget()
         self.form, self.scan_view, self.card = SceneForm(), ReadingView(), label(_SHIPPED)
@@ -137,7 +137,7 @@ class MicrowavePanel(SidePanel):
         ):
             return
 
-        def job(progress: Progress) -> microwave.Model:
+        def job(progress: Progress) -> microwave.MicrowaveModel:
             check_model_path(out)
             study = microwave.load_study(folder, progress=portion(progress, 0, 0.1))
             model = microwave.train(study, progress=portion(progress, 0.1, 1))
@@ -151,7 +151,7 @@ class MicrowavePanel(SidePanel):
         if path := self.activity.ask_file("Open a model", MODEL_FILES):
             self.worker.submit(lambda _: microwave.load_model(path), self._use)
 
-    def _use(self, model: microwave.Model | None) -> None:
+    def _use(self, model: microwave.MicrowaveModel | None) -> None:
         self.model = model
         self.card.setText(_SHIPPED)
         if model:

@@ -51,13 +51,13 @@ class EvaluationPage(QWidget):
     def _evaluate(self) -> None:
         if folder := self._activity.ask_folder("The folder with scans.csv"):
 
-            def job(progress: Progress) -> microwave.Evaluation:
+            def job(progress: Progress) -> microwave.MicrowaveEvaluation:
                 study = microwave.load_study(folder, progress=portion(progress, 0, 0.02))
                 return microwave.evaluate(study, progress=portion(progress, 0.02, 1))
 
             self._activity.worker.submit(job, lambda evaluation: self._load(lambda: evaluation))
 
-    def _load(self, source: Callable[[], microwave.Evaluation], shipped: int = -1) -> None:
+    def _load(self, source: Callable[[], microwave.MicrowaveEvaluation], shipped: int = -1) -> None:
         def job(progress: Progress) -> tuple[dict[str, Drawing], str]:
             from viewer.microwave_report import drawings
 

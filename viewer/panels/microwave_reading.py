@@ -33,7 +33,7 @@ class Reading:
     drawings: dict[str, Drawing]
 
 
-def read(subject: Subject, model: microwave.Model | None) -> Reading:
+def read(subject: Subject, model: microwave.MicrowaveModel | None) -> Reading:
     """Runs off the GUI thread. A scan that gets no score may still get an image, and the other way round."""
     from viewer import microwave_plots as plots
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from clinical.cohorts import Cohort
-from clinical.recurrence import Answer, RecurrenceModel, train
+from clinical.cohorts import ClinicalCohort
+from clinical.recurrence import Prognosis, RecurrenceModel, train
 from clinical.recurrence.model import DISCLAIMER, SHIPPED
 from clinical.recurrence.summary import answer_lines
 from formats.progress import Progress
@@ -78,10 +78,10 @@ class RecurrencePanel(CohortPanel):
     def load_model(self, source: Path | str) -> RecurrenceModel:
         return RecurrenceModel.load(source)
 
-    def train_model(self, cohort: Cohort, progress: Progress) -> RecurrenceModel:
+    def train_model(self, cohort: ClinicalCohort, progress: Progress) -> RecurrenceModel:
         return train(cohort, progress=progress)
 
-    def show_answer(self, answer: Answer) -> None:
+    def show_answer(self, answer: Prognosis) -> None:
         self.figures.setText("\n".join(answer_lines(answer)))
         self.meaning.setText(
             f"The event is {self.model.card.outcome}. The band and brackets are 95 % intervals."

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
 
-from clinical.cohorts import Cohort
+from clinical.cohorts import ClinicalCohort
 from clinical.details import DETAILS
 from clinical.sections import percent
-from clinical.treatment import Answer, TreatmentModel, train
+from clinical.treatment import PlanShares, TreatmentModel, train
 from clinical.treatment.model import DISCLAIMER, SHIPPED
 from clinical.treatment.plans import PLANS
 from formats.progress import Progress
@@ -72,10 +72,10 @@ class TreatmentPanel(CohortPanel):
     def load_model(self, source: Path | str) -> TreatmentModel:
         return TreatmentModel.load(source)
 
-    def train_model(self, cohort: Cohort, progress: Progress) -> TreatmentModel:
+    def train_model(self, cohort: ClinicalCohort, progress: Progress) -> TreatmentModel:
         return train(cohort, progress=progress)
 
-    def show_answer(self, answer: Answer) -> None:
+    def show_answer(self, answer: PlanShares) -> None:
         # The order is fixed: a list sorted by share would read as a ranking of what to do.
         self.plans.show_rows([(name, share, percent(share)) for name, share in (answer.shares or {}).items()])
         self.weights.show_rows(

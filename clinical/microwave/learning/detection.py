@@ -20,7 +20,7 @@ def patterns(scan: MicrowaveScan) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Classifier:
+class Detector:
     name: str
     arrays: dict[str, np.ndarray]
 
@@ -39,7 +39,7 @@ class Classifier:
         return held["positive"][np.argpartition(cdist(x, held["rows"]), k - 1)[:, :k]].mean(axis=1)
 
 
-def fit_classifier(name: str, rows: np.ndarray, positive: np.ndarray, rng: np.random.Generator) -> Classifier:
+def fit_classifier(name: str, rows: np.ndarray, positive: np.ndarray, rng: np.random.Generator) -> Detector:
     """Standardise on these rows alone, then fit."""
     mean, spread = rows.mean(axis=0), rows.std(axis=0)
     scale = np.where(spread > 0, spread, 1)
@@ -57,7 +57,7 @@ def fit_classifier(name: str, rows: np.ndarray, positive: np.ndarray, rng: np.ra
         held = {"weights": train_perceptron(x, 2.0 * positive - 1, name == "MLP-BR", rng)}
     else:
         held = {"rows": x, "positive": positive}
-    return Classifier(name, {"mean": mean, "scale": scale, **held})
+    return Detector(name, {"mean": mean, "scale": scale, **held})
 
 
 def decision_plane(

@@ -10,16 +10,16 @@ from clinical.microwave.learning import metrics
 from clinical.microwave.learning.detection import CLASSIFIERS, DEFAULT_CLASSIFIER, fit_classifier, patterns
 from clinical.microwave.learning.diagnosis import vote_share
 from clinical.microwave.learning.nested import Effort
-from clinical.microwave.learning.results import Evaluation, Result
+from clinical.microwave.learning.results import MicrowaveEvaluation, Performance
 from clinical.microwave.learning.splits import draw_training
-from clinical.microwave.learning.study import Study
+from clinical.microwave.learning.study import ScanStudy
 from formats.progress import Progress
 
 TRAINING_SHARES = (0.1, 0.2, 0.3, 0.4)
 _PLOTTED_SIGNALS = 1000
 
 
-def evaluate_detection(study: Study, effort: Effort, progress: Progress) -> Evaluation:
+def evaluate_detection(study: ScanStudy, effort: Effort, progress: Progress) -> MicrowaveEvaluation:
     levels = list(dict.fromkeys([None, effort.snr_db]))
     rows = {
         level: np.array([patterns(scan) for scan in study.with_noise(level, effort.seed).scans])
@@ -40,25 +40,25 @@ def evaluate_detection(study: Study, effort: Effort, progress: Progress) -> Eval
         replace(r, model="default") for r in results if (r.part, r.model) == ("splits", DEFAULT_CLASSIFIER)
     ]
     plane = _plane(rows[effort.snr_db], study.positive)
-    return Evaluation(
+    return MicrowaveEvaluation(
         "detection", study.simulated, study.summary, effort.snr_db, defaults + results, plane=plane
     )
 
 
 def monte_carlo(
-    study: Study,
+    study: ScanStudy,
     rows: np.ndarray,
     name: str,
     split: str,
     share: float,
     effort: Effort,
     shuffled: bool = False,
-) -> Result:
+) -> Performance:
     """By signal, each is a decision. By woman, a breast's signals vote, and a tie counts as a lesion."""
     scans, signals, width = rows.shape
     flat, women, labels = rows.reshape(-1, width), study.women, study.positive
 
-    def one_round(number: int) -> Result:
+    def one_round(number: int) -> Performance:
         # Every classifier meets the same draws.
         rng = np.random.default_rng([effort.seed, number])
         of_scan = rng.permutation(labels) if shuffled else labels
@@ -74,7 +74,7 @@ def monte_carlo(
             truth, scores = truth[::signals], vote_share(scores.reshape(-1, signals))
         area, matrix = metrics.auc(truth, scores), metrics.confusion(truth, scores >= 0.5).tolist()
         curve = metrics.roc(truth, scores).tolist()
-        return Result(
+        return Performance(
             "",
             name,
             split,

@@ -18,14 +18,16 @@ from clinical.microwave.learning.diagnosis import (
     vote_share,
 )
 from clinical.microwave.learning.nested import CrossValidation, Effort
-from clinical.microwave.learning.results import Evaluation, Result
-from clinical.microwave.learning.study import Study
+from clinical.microwave.learning.results import MicrowaveEvaluation, Performance
+from clinical.microwave.learning.study import ScanStudy
 from formats.progress import Progress, portion
 
 Features = dict[str, np.ndarray]
 
 
-def describe_study(study: Study, processing: str, report: Callable[[], None] = lambda: None) -> np.ndarray:
+def describe_study(
+    study: ScanStudy, processing: str, report: Callable[[], None] = lambda: None
+) -> np.ndarray:
     """(scans, channels, features). ``report`` is called before each scan, so that it can cancel."""
     described = []
     for scan, record in zip(study.scans, study.records, strict=True):
@@ -34,11 +36,11 @@ def describe_study(study: Study, processing: str, report: Callable[[], None] = l
     return np.array(described)
 
 
-def evaluate_diagnosis(study: Study, effort: Effort, progress: Progress) -> Evaluation:
+def evaluate_diagnosis(study: ScanStudy, effort: Effort, progress: Progress) -> MicrowaveEvaluation:
     located = all(record.tumor_mm is not None for record in study.records)
     processings = ["default", *(name for name in PAPER_PROCESSINGS if located or not needs_position(name))]
     topology = best_topology(study.rig)
-    evaluation = Evaluation("diagnosis", study.simulated, study.summary, effort.snr_db, [])
+    evaluation = MicrowaveEvaluation("diagnosis", study.simulated, study.summary, effort.snr_db, [])
     levels = list(dict.fromkeys([None, effort.snr_db]))
     features: Features = {}
     for level, snr_db in enumerate(levels):
@@ -70,7 +72,9 @@ def evaluate_diagnosis(study: Study, effort: Effort, progress: Progress) -> Eval
     return replace(evaluation, topology_scans=f"{kept.sum()} scans ({scope})")
 
 
-def _shuffled(study: Study, features: np.ndarray, effort: Effort, progress: Progress) -> Iterator[Result]:
+def _shuffled(
+    study: ScanStudy, features: np.ndarray, effort: Effort, progress: Progress
+) -> Iterator[Performance]:
     """Labels are shuffled among tumors, so a split that lets a model recognise a tumor scores above ½."""
     rng, topology = np.random.default_rng(effort.seed), best_topology(study.rig)
     of_shape = study.positive[np.unique(study.shapes, return_index=True)[1]]
@@ -84,7 +88,7 @@ def _shuffled(study: Study, features: np.ndarray, effort: Effort, progress: Prog
         yield metrics.pooled(rounds)
 
 
-def _gland_subsets(study: Study) -> dict[str, np.ndarray]:
+def _gland_subsets(study: ScanStudy) -> dict[str, np.ndarray]:
     """The scans of each gland share, or of each third of them where there are many shares."""
     shares = np.array([record.gland_percent for record in study.records], dtype=float)
     known = np.unique(shares[~np.isnan(shares)])
@@ -97,8 +101,8 @@ def _gland_subsets(study: Study) -> dict[str, np.ndarray]:
 
 
 def _by_gland(
-    study: Study, subsets: dict[str, np.ndarray], features: Features, effort: Effort, progress: Progress
-) -> Iterator[Result]:
+    study: ScanStudy, subsets: dict[str, np.ndarray], features: Features, effort: Effort, progress: Progress
+) -> Iterator[Performance]:
     """A model of its own for each gland share, as in the paper."""
     for number, (variant, kept) in enumerate(subsets.items()):
         subset, report = study.subset(kept), partial(progress, number / len(subsets), f"Breasts of {variant}")
@@ -108,7 +112,7 @@ def _by_gland(
 
 
 def _compare_topologies(
-    study: Study, features: Features, effort: Effort, evaluation: Evaluation, progress: Progress
+    study: ScanStudy, features: Features, effort: Effort, evaluation: MicrowaveEvaluation, progress: Progress
 ) -> None:
     choices = topologies(study.rig)
     for number, name in enumerate(features):

@@ -24,7 +24,7 @@ class ForestSettings:
 
 
 @dataclass(frozen=True)
-class Forest:
+class GroupedForest:
     trees: Trees  # each leaf holds its share of positive rows
     out_of_bag: np.ndarray  # (rows,) the mean answer of the trees that never saw the row's group; else 0.5
     contributions: np.ndarray  # (features,) shares of the fall in Gini impurity
@@ -42,7 +42,7 @@ class Binned:
         self.edges = (ordered[:, np.maximum(cuts - 1, 0)] + ordered[:, cuts]) / 2
         self.codes = np.array(list(map(np.searchsorted, self.edges, columns)), np.uint8)
 
-    def grow(self, settings: ForestSettings, rng: np.random.Generator) -> Forest:
+    def grow(self, settings: ForestSettings, rng: np.random.Generator) -> GroupedForest:
         features, rows = self.codes.shape
         tried = max(1, round(settings.feature_share * features))
         group_count = self.groups.max() + 1
@@ -56,7 +56,7 @@ class Binned:
             )
             voters += weights == 0
         out_of_bag = np.where(voters > 0, votes / np.maximum(voters, 1), 0.5)
-        return Forest(self._pack(grown), out_of_bag, gains / (gains.sum() or 1))
+        return GroupedForest(self._pack(grown), out_of_bag, gains / (gains.sum() or 1))
 
     def _pack(self, grown: Sequence[tuple[np.ndarray, ...]]) -> Trees:
         sizes = [len(tree[0]) for tree in grown]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clinical.microwave.learning.results import FALSE_RATES, Result
+from clinical.microwave.learning.results import FALSE_RATES, Performance
 
 
 def auc(positive: np.ndarray, scores: np.ndarray) -> float:
@@ -73,7 +73,7 @@ def rates(matrix: np.ndarray) -> dict[str, float | None]:
     return {name: round(top / bottom, 4) if bottom else None for name, (top, bottom) in fractions.items()}
 
 
-def pooled(rounds: list[Result]) -> Result:
+def pooled(rounds: list[Performance]) -> Performance:
     """Means over rounds, their confusion matrices added up, and the span of 95 % of their AUCs."""
     matrix = np.sum([result.confusion for result in rounds], axis=0)
     areas = [result.auc for result in rounds]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from assets import asset_path
-from clinical.microwave.learning.detection import Classifier, patterns
+from clinical.microwave.learning.detection import Detector, patterns
 from clinical.microwave.learning.diagnosis import describe, scan_score, vote_share
 from clinical.microwave.rigs import channel_angles_deg, is_pair
 from clinical.stored import check_types
@@ -26,7 +26,7 @@ _LEVEL_MARGIN = 3.0  # about 10 dB
 
 
 @dataclass(frozen=True)
-class Card:
+class MicrowaveCard:
     task: str
     method: str
     trained_on: str
@@ -64,7 +64,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Verdict:
-    card: Card
+    card: MicrowaveCard
     score: float  # from 0 to 1; not a probability
     votes: np.ndarray  # for each channel or difference signal; above ½ is positive, NaN has no vote
     warnings: tuple[str, ...]
@@ -92,11 +92,11 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Model:
-    card: Card
+class MicrowaveModel:
+    card: MicrowaveCard
     rig: Rig
     forests: dict[int, "Trees"]  # by channel angle, for diagnosis
-    classifier: Classifier | None  # for detection
+    classifier: Detector | None  # for detection
 
     def classify(self, scan: MicrowaveScan) -> Verdict:
         """Raises ``InputError`` for a scan that is unlike the training scans in rig, frequencies or level."""
@@ -145,7 +145,7 @@ def check_model_path(path: Path) -> None:
             raise InputError(f"{path} exists and is not a microwave model. Give another name.") from error
 
 
-def save_model(path: Path, model: Model) -> None:
+def save_model(path: Path, model: MicrowaveModel) -> None:
     check_model_path(path)
     arrays = {f"rig.{name}": values for name, values in vars(model.rig).items()}
     for angle, trees in model.forests.items():
@@ -155,18 +155,18 @@ def save_model(path: Path, model: Model) -> None:
     _FORMAT.write(path, {"card": asdict(model.card), "angles": list(model.forests)}, arrays)
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: Path) -> MicrowaveModel:
     archive = _FORMAT.read(path)
 
     def under(prefix: str) -> dict[str, np.ndarray]:
         return {name.removeprefix(prefix): a for name, a in archive.arrays.items() if name.startswith(prefix)}
 
     try:
-        card, rig = Card(**archive.header["card"]), Rig(**under("rig."))
+        card, rig = MicrowaveCard(**archive.header["card"]), Rig(**under("rig."))
         check_types(card)
         forests = {angle: _forest(archive.arrays, angle) for angle in archive.header["angles"]}
-        classifier = Classifier(card.method, under("classifier.")) if card.task == "detection" else None
-        model = Model(card, rig, forests, classifier)
+        classifier = Detector(card.method, under("classifier.")) if card.task == "detection" else None
+        model = MicrowaveModel(card, rig, forests, classifier)
         # A dry run finds the parts that do not fit each other.
         flat = MicrowaveScan(rig, np.ones((len(rig.channels), len(rig.frequencies_hz)), complex))
         with np.errstate(all="raise", under="ignore"):
@@ -188,7 +188,7 @@ def _forest(arrays: dict[str, np.ndarray], angle: int) -> "Trees":
     return Trees.from_arrays(arrays, f"forest{angle}")
 
 
-def shipped_model(rig: Rig) -> Model:
+def shipped_model(rig: Rig) -> MicrowaveModel:
     """The pair's detection model for the pair's antennas, and otherwise the ring's diagnosis model."""
     return load_model(shipped_path("pair" if is_pair(rig) else "ring", "model"))
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from clinical.microwave.learning import metrics
 from clinical.microwave.learning.diagnosis import Topology, needs_position, scan_score
-from clinical.microwave.learning.forest import Binned, Forest, ForestSettings
-from clinical.microwave.learning.results import Result
+from clinical.microwave.learning.forest import Binned, ForestSettings, GroupedForest
+from clinical.microwave.learning.results import Performance
 from clinical.microwave.learning.splits import Fold, make_folds, matched_pairs
-from clinical.microwave.learning.study import Study
+from clinical.microwave.learning.study import ScanStudy
 from clinical.microwave.learning.tuning import TRIALS, tune
 from clinical.microwave.rigs import channel_angles_deg
 
@@ -31,7 +31,7 @@ class Effort:
 
 def fit_forest(
     features: np.ndarray, positive: np.ndarray, groups: np.ndarray, trials: int, rng: np.random.Generator
-) -> tuple[Forest, ForestSettings]:
+) -> tuple[GroupedForest, ForestSettings]:
     """Tune and fit on (scans, channels, features), each channel being one observation."""
     channels = features.shape[1]
     rows = features.reshape(-1, features.shape[2]), positive.repeat(channels), groups.repeat(channels)
@@ -44,7 +44,7 @@ class CrossValidation:
 
     def __init__(
         self,
-        study: Study,
+        study: ScanStudy,
         features: np.ndarray,
         processing: str,
         split: str,
@@ -76,7 +76,7 @@ class CrossValidation:
     def contributions(self, topology: Topology) -> np.ndarray:
         return np.mean([shares for angles in topology.forests for _, shares in self._fit(angles)], axis=0)
 
-    def result(self, topology: Topology, part: str, snr_db: float | None, variant: str = "") -> Result:
+    def result(self, topology: Topology, part: str, snr_db: float | None, variant: str = "") -> Performance:
         positive, channels = self.positive, self.held_out(topology)
         scores, used = scan_score(channels, self._processing), ~np.isnan(channels[0])
         thresholds = [
@@ -85,7 +85,7 @@ class CrossValidation:
         ]
         called = scores >= np.array(thresholds) @ [fold.test for fold in self.folds]
         matrix = metrics.confusion(positive, called)
-        return Result(
+        return Performance(
             part,
             self._processing,
             self._split,

@@ -16,7 +16,7 @@ _FORMAT = ArchiveFormat("microwave evaluation", 1)
 
 
 @dataclass(frozen=True)
-class Result:
+class Performance:
     """One model under one split and one level of noise."""
 
     part: str  # splits, shuffled, topology, gland or shares
@@ -35,22 +35,22 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class MicrowaveEvaluation:
     task: str
     simulated: bool
     summary: str
     snr_db: float | None
-    results: list[Result]
+    results: list[Performance]
     topology_scans: str = ""
     nearest: dict[str, list[float]] = field(default_factory=dict)  # AUC of the 1, 2, ... nearest channels
     contributions: dict[str, dict[str, float]] = field(default_factory=dict)
     plane: list[tuple[float, float, bool]] = field(default_factory=list)  # two components, and lesion
 
-    def part(self, name: str) -> list[Result]:
+    def part(self, name: str) -> list[Performance]:
         return [result for result in self.results if result.part == name]
 
     @property
-    def headline(self) -> dict[str, Result]:
+    def headline(self) -> dict[str, Performance]:
         """Each model on the leak-free split, with noise."""
         wanted = HEADLINE_SPLITS[self.task], self.snr_db
         return {
@@ -66,14 +66,16 @@ class Evaluation:
         return {"models": models, **asdict(self)}
 
 
-def save_evaluation(path: Path, evaluation: Evaluation) -> None:
+def save_evaluation(path: Path, evaluation: MicrowaveEvaluation) -> None:
     _FORMAT.write(path, asdict(evaluation), {})
 
 
-def load_evaluation(path: Path) -> Evaluation:
+def load_evaluation(path: Path) -> MicrowaveEvaluation:
     header = _FORMAT.read(path).header
     try:
-        evaluation = Evaluation(**{**header, "results": [Result(**result) for result in header["results"]]})
+        evaluation = MicrowaveEvaluation(
+            **{**header, "results": [Performance(**result) for result in header["results"]]}
+        )
         check_types(evaluation)
         if not evaluation.headline or any(
             len(result.roc) != len(FALSE_RATES) for result in evaluation.results

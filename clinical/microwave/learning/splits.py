@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinical.microwave.learning.study import Study
+from clinical.microwave.learning.study import ScanStudy
 from formats.errors import InputError
 
 FOLDS = 5
@@ -16,7 +16,7 @@ class Fold:
     test: np.ndarray
 
 
-def make_folds(study: Study, positive: np.ndarray, split: str, rng: np.random.Generator) -> list[Fold]:
+def make_folds(study: ScanStudy, positive: np.ndarray, split: str, rng: np.random.Generator) -> list[Fold]:
     """Folds by scan, shape, woman or breast; none if some training set would lack a class.
 
     By breast is by woman, and keeps tumor shapes apart as well where one occurs in several breasts.
@@ -48,7 +48,7 @@ def _can_learn(folds: list[Fold], positive: np.ndarray) -> bool:
     return all(len(set(positive[fold.train])) == 2 for fold in folds)
 
 
-def matched_pairs(study: Study, positive: np.ndarray, by_scan: bool = False) -> np.ndarray:
+def matched_pairs(study: ScanStudy, positive: np.ndarray, by_scan: bool = False) -> np.ndarray:
     """For each scan, which pair of tumors it shows, the tumors being paired off in order of size.
 
     With ``by_scan``, the first scans of the two tumors make a pair, then their second scans, and so on.

@@ -20,7 +20,7 @@ FEWEST_PER_CLASS = 3
 
 
 @dataclass(frozen=True)
-class Study:
+class ScanStudy:
     scans: Sequence[MicrowaveScan]
     records: Sequence[ScanRecord]
 
@@ -65,12 +65,12 @@ class Study:
         names = [f"s{record.shape}" if record.shape else f"w{record.woman}" for record in self.records]
         return np.unique(2 * np.unique(names, return_inverse=True)[1] + self.positive, return_inverse=True)[1]
 
-    def with_noise(self, snr_db: float | None, seed: int = 0) -> "Study":
+    def with_noise(self, snr_db: float | None, seed: int = 0) -> "ScanStudy":
         rng = np.random.default_rng(seed)
-        return Study([scan.with_noise(snr_db, rng) for scan in self.scans], self.records)
+        return ScanStudy([scan.with_noise(snr_db, rng) for scan in self.scans], self.records)
 
-    def subset(self, kept: np.ndarray) -> "Study":
-        return Study(list(compress(self.scans, kept)), list(compress(self.records, kept)))
+    def subset(self, kept: np.ndarray) -> "ScanStudy":
+        return ScanStudy(list(compress(self.scans, kept)), list(compress(self.records, kept)))
 
     @property
     def summary(self) -> str:
@@ -87,7 +87,7 @@ class Study:
         return all(len(set(groups[self.positive == side])) >= FEWEST_PER_CLASS for side in (False, True))
 
 
-def load_study(folder: Path, rig_folder: Path | None = None, progress: Progress = silent) -> Study:
+def load_study(folder: Path, rig_folder: Path | None = None, progress: Progress = silent) -> ScanStudy:
     """Read the scans that ``scans.csv`` in ``folder`` lists."""
     records = read_index(folder)
     scans = []
@@ -96,4 +96,4 @@ def load_study(folder: Path, rig_folder: Path | None = None, progress: Progress 
         scans.append(read_microwave_scan(folder / record.file, rig_folder))
         if scans[0].signals.size * len(records) > MAX_VALUES:
             raise InputError("The study holds over 250 million values. Use fewer scans or frequencies.")
-    return Study(scans, records)
+    return ScanStudy(scans, records)

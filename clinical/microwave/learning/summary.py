@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from clinical.microwave.learning.results import PAPER_SPLITS, Evaluation, Result
+from clinical.microwave.learning.results import PAPER_SPLITS, MicrowaveEvaluation, Performance
 from clinical.sections import Section
 
 _RATES = {
@@ -32,15 +32,15 @@ def noise_name(snr_db: float | None) -> str:
     return "no added noise" if snr_db is None else f"noise at {snr_db:g} dB"
 
 
-def model_name(result: Result) -> str:
+def model_name(result: Performance) -> str:
     return result.model + "*" * result.needs_position
 
 
-def split_name(result: Result) -> str:
+def split_name(result: Performance) -> str:
     return f"by {result.split}" + " (paper)" * (result.split in PAPER_SPLITS.values())
 
 
-def opening(evaluation: Evaluation) -> str:
+def opening(evaluation: MicrowaveEvaluation) -> str:
     notice = (
         " All models are trained on simulated scans, which say little about patients." * evaluation.simulated
     )
@@ -50,7 +50,7 @@ def opening(evaluation: Evaluation) -> str:
     return f"{evaluation.task.capitalize()}: {evaluation.summary}.{notice}{located}"
 
 
-def tables(evaluation: Evaluation) -> list[Section]:
+def tables(evaluation: MicrowaveEvaluation) -> list[Section]:
     noise, splits = noise_name(evaluation.snr_db), evaluation.part("splits")
     noisy = [result for result in splits if result.snr_db == evaluation.snr_db]
     found = [
@@ -112,36 +112,38 @@ def tables(evaluation: Evaluation) -> list[Section]:
     return [table for table in found if table.rows]
 
 
-Text = Callable[[Result], str]
+Text = Callable[[Performance], str]
 
 
-def _pivot(title: str, results: list[Result], row: Text, column: Text, cell: Text, *notes: str) -> Section:
+def _pivot(
+    title: str, results: list[Performance], row: Text, column: Text, cell: Text, *notes: str
+) -> Section:
     cells = {(row(result), column(result)): cell(result) for result in results}
     rows, columns = (list(dict.fromkeys(map(name, results))) for name in (row, column))
     body = [[r, *(cells.get((r, c), "–") for c in columns)] for r in rows]
     return Section(title, notes, ["model", *columns], body)
 
 
-def _auc(result: Result) -> str:
+def _auc(result: Performance) -> str:
     return f"{result.auc:.2f} ({result.interval[0]:.2f}–{result.interval[1]:.2f})"
 
 
-def _variant(result: Result) -> str:
+def _variant(result: Performance) -> str:
     return result.variant
 
 
-def _rate(result: Result, name: str) -> str:
+def _rate(result: Performance, name: str) -> str:
     return "–" if result.rates[name] is None else f"{result.rates[name]:.2f}"
 
 
-def _decisions(result: Result) -> list[str]:
+def _decisions(result: Performance) -> list[str]:
     counts = " ".join(str(count) for row in result.confusion for count in row)
     cuts = f"{min(result.thresholds):.2f}–{max(result.thresholds):.2f}" if result.thresholds else "0.50"
     rates = [_rate(result, name) for name in _RATES]
     return [model_name(result), split_name(result), *rates, counts, f"{result.channel_auc:.2f}", cuts]
 
 
-def _nearest(evaluation: Evaluation) -> Section:
+def _nearest(evaluation: MicrowaveEvaluation) -> Section:
     most = max(map(len, evaluation.nearest.values()), default=0)
     counts = [*(count for count in (1, 2, 3, 5, 10, 20, 40) if count < most), most]
     rows = [

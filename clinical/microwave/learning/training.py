@@ -12,11 +12,11 @@ from clinical.microwave.learning.detection import CLASSIFIERS, DEFAULT_CLASSIFIE
 from clinical.microwave.learning.detection_study import evaluate_detection
 from clinical.microwave.learning.diagnosis import best_topology, scan_score, vote_share
 from clinical.microwave.learning.diagnosis_study import describe_study, evaluate_diagnosis
-from clinical.microwave.learning.model import Card, Model
+from clinical.microwave.learning.model import MicrowaveCard, MicrowaveModel
 from clinical.microwave.learning.nested import CrossValidation, Effort, fit_forest
-from clinical.microwave.learning.results import Evaluation
+from clinical.microwave.learning.results import MicrowaveEvaluation
 from clinical.microwave.learning.splits import make_folds, matched_pairs
-from clinical.microwave.learning.study import FEWEST_PER_CLASS, Study
+from clinical.microwave.learning.study import FEWEST_PER_CLASS, ScanStudy
 from clinical.microwave.rigs import channel_angles_deg, usual_snr_db
 from clinical.microwave.simulator.fdtd import SIMULATOR_VERSION
 from formats.errors import InputError
@@ -28,7 +28,9 @@ METHODS = {"diagnosis": ("default", "FE"), "detection": ("default", *CLASSIFIERS
 """Those that can be stored. TW and TW+FE need the tumor's true position, which a new scan lacks."""
 
 
-def evaluate(study: Study, effort: Effort | None = None, progress: Progress = silent) -> Evaluation:
+def evaluate(
+    study: ScanStudy, effort: Effort | None = None, progress: Progress = silent
+) -> MicrowaveEvaluation:
     """Run the paper's experiments as the scans are, and with noise added."""
     effort = _checked(study, effort)
     if effort.snr_db is None:
@@ -40,8 +42,8 @@ def evaluate(study: Study, effort: Effort | None = None, progress: Progress = si
 
 
 def train(
-    study: Study, method: str = "default", effort: Effort | None = None, progress: Progress = silent
-) -> Model:
+    study: ScanStudy, method: str = "default", effort: Effort | None = None, progress: Progress = silent
+) -> MicrowaveModel:
     """Fit on every scan. The card's scores come from cross-validating the same procedure."""
     effort = _checked(study, effort)
     known = {name.casefold(): name for name in METHODS[study.task]}
@@ -51,7 +53,7 @@ def train(
         )
     study = study.with_noise(effort.snr_db, effort.seed)
     levels = [scan.level for scan in study.scans]
-    card = Card(
+    card = MicrowaveCard(
         study.task,
         known[method.casefold()],
         study.summary,
@@ -69,7 +71,7 @@ def train(
         )
 
 
-def score_model(model: Model, study: Study) -> tuple[float, float, float]:
+def score_model(model: MicrowaveModel, study: ScanStudy) -> tuple[float, float, float]:
     """A stored model's AUC with its 95 % interval. It means something only on scans it was not trained on."""
     if study.task != model.card.task or len(set(study.positive)) < 2:
         no, yes = LABELS[model.card.task]
@@ -79,7 +81,7 @@ def score_model(model: Model, study: Study) -> tuple[float, float, float]:
     return metrics.auc(study.positive, scores), *metrics.auc_interval(study.positive, scores, groups)
 
 
-def _checked(study: Study, effort: Effort | None) -> Effort:
+def _checked(study: ScanStudy, effort: Effort | None) -> Effort:
     effort = effort or Effort()
     effort = replace(effort, jobs=os.cpu_count() if effort.jobs is None else effort.jobs)
     if min(effort.trials, effort.rounds, effort.shuffles, effort.jobs or 0, effort.seed + 1) < 1:
@@ -94,7 +96,9 @@ def _checked(study: Study, effort: Effort | None) -> Effort:
     return effort
 
 
-def _train_diagnosis(study: Study, card: Card, effort: Effort, progress: Progress) -> Model:
+def _train_diagnosis(
+    study: ScanStudy, card: MicrowaveCard, effort: Effort, progress: Progress
+) -> MicrowaveModel:
     features = describe_study(study, card.method, partial(progress, 0, "Describing the channels"))
     topology = best_topology(study.rig)
     for number, split in enumerate(("shape", "breast")):
@@ -113,10 +117,12 @@ def _train_diagnosis(study: Study, card: Card, effort: Effort, progress: Progres
         out_of_bag.append(forest.out_of_bag.reshape(chosen.shape[:2]))
         card.settings.append({"angle_deg": angle, **asdict(settings)})
     threshold = metrics.best_threshold(study.positive, scan_score(np.hstack(out_of_bag), card.method))
-    return Model(replace(card, threshold=threshold), study.rig, forests, None)
+    return MicrowaveModel(replace(card, threshold=threshold), study.rig, forests, None)
 
 
-def _train_detection(study: Study, card: Card, effort: Effort, progress: Progress) -> Model:
+def _train_detection(
+    study: ScanStudy, card: MicrowaveCard, effort: Effort, progress: Progress
+) -> MicrowaveModel:
     name = DEFAULT_CLASSIFIER if card.method == "default" else card.method
     rows, positive = np.array([patterns(scan) for scan in study.scans]), study.positive
     rng, (_, signals, width) = np.random.default_rng(effort.seed), rows.shape
@@ -134,4 +140,4 @@ def _train_detection(study: Study, card: Card, effort: Effort, progress: Progres
         )
     progress(0.9, "Fitting on all scans")
     classifier = fit_classifier(name, rows.reshape(-1, width), positive.repeat(signals), rng)
-    return Model(replace(card, method=name), study.rig, {}, classifier)
+    return MicrowaveModel(replace(card, method=name), study.rig, {}, classifier)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from clinical.microwave.simulator.phantoms import SKIN_MM
-from clinical.microwave.simulator.tissue import Slice, Tissue, centred_axis
+from clinical.microwave.simulator.tissue import Slice, TissueKind, centred_axis
 from formats.errors import InputError
 from formats.volumes import LabelVolume
 
@@ -16,17 +16,17 @@ _SNUG_RADIUS_MM = 57.0  # fits the paper's ring
 _LEAST_AREA_MM2 = 700
 _SEARCH_MM, _PIXEL_MM = 2.0, 0.5
 _ONE_BREAST_WIDTH_MM = 180.0
-_MUSCLE = len(Tissue)
+_MUSCLE = len(TissueKind)
 _BY_NAME = (
-    (r"tumou?r|lesion|malign|benign|cancer|carcinoma", Tissue.TUMOR),
-    (r"skin", Tissue.SKIN),
-    (r"gland|\bfgt\b", Tissue.GLAND),
+    (r"tumou?r|lesion|malign|benign|cancer|carcinoma", TissueKind.TUMOR),
+    (r"skin", TissueKind.SKIN),
+    (r"gland|\bfgt\b", TissueKind.GLAND),
     (r"muscle|pector|chest|\brib|lung|heart", _MUSCLE),
-    (r"fat|adipose|breast|body|tissue", Tissue.FAT),
+    (r"fat|adipose|breast|body|tissue", TissueKind.FAT),
 )
 # Pelicano and others' repository of breast models. Its transitional tissue, 4, counts as gland here.
-_PELICANO = {-4: Tissue.TUMOR, -3: Tissue.TUMOR, -2: Tissue.SKIN, -1: _MUSCLE}
-_PELICANO_DETAILED = dict.fromkeys((1, 2, 3, 4), Tissue.GLAND) | dict.fromkeys((5, 6, 7), Tissue.FAT)
+_PELICANO = {-4: TissueKind.TUMOR, -3: TissueKind.TUMOR, -2: TissueKind.SKIN, -1: _MUSCLE}
+_PELICANO_DETAILED = dict.fromkeys((1, 2, 3, 4), TissueKind.GLAND) | dict.fromkeys((5, 6, 7), TissueKind.FAT)
 
 
 def slice_volume(volume: LabelVolume, side: str) -> tuple[Slice, list[str]]:
@@ -67,10 +67,10 @@ def slice_volume(volume: LabelVolume, side: str) -> tuple[Slice, list[str]]:
     notes.append(
         f"Coronal slice at y = {depth:.0f} mm, centred on x = {centre_x:.0f}, z = {centre_z:.0f} (LPS)."
     )
-    if Tissue.GLAND not in meanings.values():
+    if TissueKind.GLAND not in meanings.values():
         notes.append("The volume does not mark gland, so the tissue is taken as fat.")
-    if not (labels == Tissue.TUMOR).any():
-        missed = (planes[:, on_side] == Tissue.TUMOR).any()
+    if not (labels == TissueKind.TUMOR).any():
+        missed = (planes[:, on_side] == TissueKind.TUMOR).any()
         notes.append(
             "The tumor lies too near the chest to be in the slice." if missed else "The slice holds no tumor."
         )
@@ -80,10 +80,10 @@ def slice_volume(volume: LabelVolume, side: str) -> tuple[Slice, list[str]]:
 def _meanings(volume: LabelVolume) -> dict[int, int]:
     values = set(volume.values()) - {0}
     if len(values) == 1:
-        return dict.fromkeys(values, Tissue.FAT)
+        return dict.fromkeys(values, TissueKind.FAT)
     known: dict[int, int] = {}
     if not volume.names and min(values, default=0) < 0:
-        known = {**_PELICANO, **(_PELICANO_DETAILED if max(values) > 1 else {1: Tissue.FAT})}
+        known = {**_PELICANO, **(_PELICANO_DETAILED if max(values) > 1 else {1: TissueKind.FAT})}
     for value, name in volume.names.items():
         if matches := [tissue for words, tissue in _BY_NAME if re.search(words, name, re.IGNORECASE)]:
             known[value] = matches[0]
@@ -120,7 +120,7 @@ def _islands(
         is_free = on_side[i].all() and _MUSCLE not in plane[i, k] and radius_mm <= MAX_RADIUS_MM
         if is_free and len(i) * _SEARCH_MM**2 >= _LEAST_AREA_MM2:
             found.append(
-                ((np.sum(plane[i, k] == Tissue.TUMOR), radius_mm <= _SNUG_RADIUS_MM, len(i)), centre)
+                ((np.sum(plane[i, k] == TissueKind.TUMOR), radius_mm <= _SNUG_RADIUS_MM, len(i)), centre)
             )
     return found
 
@@ -130,7 +130,7 @@ def _dressed(plane: np.ndarray) -> np.ndarray:
     patches, _ = ndimage.label(ndimage.binary_fill_holes(plane))
     pixels = np.argwhere(patches)
     body = patches == patches[tuple(pixels[np.abs(pixels - len(plane) / 2).sum(axis=1).argmin()])]
-    labels = np.where(np.isin(plane, (Tissue.OUTSIDE, _MUSCLE)), Tissue.FAT, plane)
-    if not (labels[body] == Tissue.SKIN).any():
-        labels[ndimage.distance_transform_edt(body) * _PIXEL_MM <= SKIN_MM] = Tissue.SKIN
+    labels = np.where(np.isin(plane, (TissueKind.OUTSIDE, _MUSCLE)), TissueKind.FAT, plane)
+    if not (labels[body] == TissueKind.SKIN).any():
+        labels[ndimage.distance_transform_edt(body) * _PIXEL_MM <= SKIN_MM] = TissueKind.SKIN
     return (labels * body).astype(np.uint8)

@@ -5,10 +5,10 @@ from scipy.constants import mu_0
 from scipy.special import h2vp, hankel2, jv, jvp
 
 from clinical.microwave.simulator.fdtd import wavenumber_per_mm
-from clinical.microwave.simulator.tissue import Debye, Slice, Tissue, centred_axis
+from clinical.microwave.simulator.tissue import Debye, Slice, TissueKind, centred_axis
 
 
-def cylinder(radius_mm: float, tissue: Tissue, pixel_mm: float = 0.0625) -> Slice:
+def cylinder(radius_mm: float, tissue: TissueKind, pixel_mm: float = 0.0625) -> Slice:
     axis = centred_axis(2 * int(radius_mm / pixel_mm) + 4, pixel_mm)
     return Slice(np.uint8(tissue) * (np.hypot(axis[:, None], axis) <= radius_mm), pixel_mm)
 

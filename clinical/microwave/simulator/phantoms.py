@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinical.microwave.simulator.tissue import Slice, Tissue, centred_axis
+from clinical.microwave.simulator.tissue import Slice, TissueKind, centred_axis
 from formats.errors import InputError
 
 PIXEL_MM = 0.25
@@ -58,15 +58,17 @@ def draw_breast(radius_mm: float, gland_percent: float, rng: np.random.Generator
     clusters = zoom(gaussian_filter(rng.standard_normal((_PIXELS // 4,) * 2), 2.5), 4, order=1)
     richness = clusters / clusters.std() - 3 * (distance_mm / border_mm) ** 2
     gland = inside & (richness > np.percentile(richness[inside], 100 - gland_percent))
-    labels = np.select([gland, inside, distance_mm < border_mm], [Tissue.GLAND, Tissue.FAT, Tissue.SKIN])
+    labels = np.select(
+        [gland, inside, distance_mm < border_mm], [TissueKind.GLAND, TissueKind.FAT, TissueKind.SKIN]
+    )
     return Slice(labels.astype(np.uint8), PIXEL_MM)
 
 
 def with_tumor(breast: Slice, tumor: Tumor, centre_mm: tuple[float, float]) -> Slice:
     """The tumor takes the place of fat and gland."""
     distance_mm, border_mm = _polar(breast.axis_mm, centre_mm, tumor.radii_mm)
-    covered = (distance_mm < border_mm) & np.isin(breast.labels, (Tissue.FAT, Tissue.GLAND))
-    return Slice(np.where(covered, np.uint8(Tissue.TUMOR), breast.labels), breast.pixel_mm)
+    covered = (distance_mm < border_mm) & np.isin(breast.labels, (TissueKind.FAT, TissueKind.GLAND))
+    return Slice(np.where(covered, np.uint8(TissueKind.TUMOR), breast.labels), breast.pixel_mm)
 
 
 def _wobble(rng: np.random.Generator, size: float) -> np.ndarray:

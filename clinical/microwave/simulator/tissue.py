@@ -10,7 +10,7 @@ LIGHT_M_S, VACUUM_F_M = 299_792_458.0, 8.8541878188e-12
 RELAXATION_S = 13e-12
 
 
-class Tissue(IntEnum):
+class TissueKind(IntEnum):
     OUTSIDE = 0
     FAT = 1
     GLAND = 2
@@ -41,7 +41,7 @@ SKIN = Debye(15.93, 23.83, 0.831)
 
 @dataclass(frozen=True)
 class Slice:
-    """A coronal slice, centred on the rig's axis. ``labels[i, j]`` is the ``Tissue`` at x index i, y index j.
+    """A coronal slice, centred on the rig's axis. ``labels[i, j]`` is the ``TissueKind`` at x index i, y index j.
 
     Seen from the front, x points to the patient's left and y to her head.
     """
@@ -61,8 +61,10 @@ class Slice:
 
     @property
     def gland_percent(self) -> float:
-        counts = np.bincount(self.labels.ravel(), minlength=len(Tissue))
-        return float(100 * counts[Tissue.GLAND] / max(counts[Tissue.GLAND] + counts[Tissue.FAT], 1))
+        counts = np.bincount(self.labels.ravel(), minlength=len(TissueKind))
+        return float(
+            100 * counts[TissueKind.GLAND] / max(counts[TissueKind.GLAND] + counts[TissueKind.FAT], 1)
+        )
 
     def on_grid(self, cells: int, cell_mm: float, outside: Debye) -> np.ndarray:
         """The three Debye constants of each cell, (3, cells, cells), averaged by area.

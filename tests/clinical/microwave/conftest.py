@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clinical.microwave import MicrowaveScan, Rig, Study
+from clinical.microwave import MicrowaveScan, Rig, ScanStudy
 from clinical.microwave.rigs import pair_rig, ring_rig
 from clinical.microwave.signals.delays import PHANTOM_PERMITTIVITY
 from formats.microwave_index import ScanRecord
@@ -31,7 +31,7 @@ def toy_diagnosis(point_echo):
         records.append(
             ScanRecord(f"{shape}-{breast}.npz", label, f"b{breast}", f"t{shape}", 5, 6 + shape, place)
         )
-    return Study(scans, records)
+    return ScanStudy(scans, records)
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +47,6 @@ def toy_detection():
             steps = np.arange(60)[:, None] // 4 % 3
             scans.append(MicrowaveScan(rig, steps * spectrum + rng.normal(0, 0.02, (60, 9)) + 1j))
             records.append(ScanRecord(f"{woman}.npz", "lesion" if woman % 2 else "healthy", f"w{woman}"))
-        return Study(scans, records)
+        return ScanStudy(scans, records)
 
     return make

@@ -8,7 +8,7 @@ from clinical.microwave.learning.metrics import auc
 from clinical.microwave.simulator import designs
 from clinical.microwave.simulator.anatomy import slice_volume
 from clinical.microwave.simulator.phantoms import draw_breast, draw_tumor, with_tumor
-from clinical.microwave.simulator.tissue import Tissue
+from clinical.microwave.simulator.tissue import TissueKind
 from formats.errors import Cancelled, InputError
 from formats.volumes import LabelVolume, read_label_volume
 
@@ -20,11 +20,11 @@ def test_a_phantom_has_the_gland_share_and_tumor_area_asked_for(percent, diamete
     breast = draw_breast(50, percent, rng)
     labels = with_tumor(breast, draw_tumor(diameter_mm, malignant, rng), (17, -17)).labels
     assert breast.gland_percent == pytest.approx(percent, abs=0.01)
-    assert np.sum(labels == Tissue.TUMOR) / 16 == pytest.approx(np.pi * diameter_mm**2 / 4, rel=0.03)
-    assert breast.axis_mm[np.argwhere(labels == Tissue.TUMOR)].mean(axis=0) == pytest.approx(
+    assert np.sum(labels == TissueKind.TUMOR) / 16 == pytest.approx(np.pi * diameter_mm**2 / 4, rel=0.03)
+    assert breast.axis_mm[np.argwhere(labels == TissueKind.TUMOR)].mean(axis=0) == pytest.approx(
         [17, -17], abs=1.5
     )
-    assert np.sum(labels == Tissue.SKIN) / 16 == pytest.approx(2 * np.pi * 49.25 * 1.5, rel=0.02)
+    assert np.sum(labels == TissueKind.SKIN) / 16 == pytest.approx(2 * np.pi * 49.25 * 1.5, rel=0.02)
 
 
 def test_roughness_gives_away_a_tumors_class_and_size_does_not():
@@ -84,12 +84,12 @@ def two_breasts(names):
 def test_a_slice_of_a_volume_comes_from_the_side_asked_for():
     volume = two_breasts({1: "Body", 2: "Tumour"})
     (left, notes), (right, _) = slice_volume(volume, "left"), slice_volume(volume, "right")
-    assert left.axis_mm[np.argwhere(left.labels == Tissue.TUMOR)].mean(axis=0) == pytest.approx(
+    assert left.axis_mm[np.argwhere(left.labels == TissueKind.TUMOR)].mean(axis=0) == pytest.approx(
         [10, 16], abs=1
     )
     assert left.radius_mm == pytest.approx(40, abs=2)
-    assert Tissue.SKIN in left.labels
-    assert Tissue.TUMOR not in right.labels
+    assert TissueKind.SKIN in left.labels
+    assert TissueKind.TUMOR not in right.labels
     assert any("does not mark gland" in note for note in notes)
 
 
@@ -100,4 +100,4 @@ def test_labels_of_unknown_tissue_are_refused():
 
 def test_a_real_volumes_slice_has_her_gland_and_tumor(real_data):
     tissue, _ = slice_volume(read_label_volume(real_data / "mri-labels" / "exam15_detailed.mha"), "left")
-    assert set(np.unique(tissue.labels)) == set(Tissue)
+    assert set(np.unique(tissue.labels)) == set(TissueKind)

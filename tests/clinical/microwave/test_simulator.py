@@ -10,7 +10,7 @@ from clinical.microwave.simulator.designs import ring_case
 from clinical.microwave.simulator.exact import cylinder, direct_field, scattered_field
 from clinical.microwave.simulator.fdtd import Grid, Simulation
 from clinical.microwave.simulator.pulse import pulse, pulse_spectrum
-from clinical.microwave.simulator.tissue import AIR, EMPTY, FAT, TUMOR, Tissue, centred_axis
+from clinical.microwave.simulator.tissue import AIR, EMPTY, FAT, TUMOR, TissueKind, centred_axis
 from formats.errors import InputError
 
 ANTENNAS_MM = ring_rig().antennas_mm
@@ -23,7 +23,7 @@ def worst_error(found, exact):
 def cylinder_error(cell_mm, top_hz):
     grid, hz = ring_grid(cell_mm=cell_mm), np.arange(1e9, top_hz + 1, 1e9)
     full, empty = (
-        Simulation(grid, s).ping(ANTENNAS_MM[0], ANTENNAS_MM) for s in (cylinder(10, Tissue.TUMOR), EMPTY)
+        Simulation(grid, s).ping(ANTENNAS_MM[0], ANTENNAS_MM) for s in (cylinder(10, TissueKind.TUMOR), EMPTY)
     )
     exact = scattered_field(10, TUMOR, FAT, ANTENNAS_MM[0], ANTENNAS_MM, hz)
     return worst_error((full - empty) @ grid.transform(hz), exact)
@@ -38,7 +38,7 @@ def test_a_lossy_cylinder_matches_the_series_to_9_ghz_on_the_default_grid():
 
 
 def test_the_rings_reference_run_is_the_field_of_a_line_current():
-    scan = scan_slice(cylinder(5, Tissue.TUMOR, 0.25), "ring")
+    scan = scan_slice(cylinder(5, TissueKind.TUMOR, 0.25), "ring")
     hz, gaps_mm = (
         scan.rig.frequencies_hz[3:36],
         np.linalg.norm(np.diff(scan.rig.ends_mm, axis=1)[:, 0], axis=1),
@@ -49,7 +49,7 @@ def test_the_rings_reference_run_is_the_field_of_a_line_current():
 
 
 def test_the_pairs_relays_stand_for_a_transmitter_at_200_mm_and_differences_cancel_a_round_breast():
-    scan = scan_slice(cylinder(45, Tissue.FAT, 0.25), "pair")
+    scan = scan_slice(cylinder(45, TissueKind.FAT, 0.25), "pair")
     hz, ends = scan.rig.frequencies_hz[::200], scan.rig.ends_mm[28:32]
     exact = scattered_field(45, FAT, AIR, ends[0, 0], ends[:, 1], hz)
     exact += direct_field(np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1), AIR, hz)
@@ -83,7 +83,7 @@ def test_a_probe_reads_a_cubic_field_exactly(x, y):
 
 
 def test_cells_share_out_a_tissue_by_area():
-    infinite = cylinder(7, Tissue.TUMOR).on_grid(30, 0.7, AIR)[0]
+    infinite = cylinder(7, TissueKind.TUMOR).on_grid(30, 0.7, AIR)[0]
     assert (infinite - 1).sum() * 0.49 / (TUMOR.infinite - 1) == pytest.approx(np.pi * 49, rel=1e-3)
 
 
@@ -104,4 +104,4 @@ def test_the_rigs_are_laid_out_as_in_their_papers():
 
 def test_a_breast_that_would_hit_the_pairs_receiver_is_refused():
     with pytest.raises(InputError, match="Use the ring"):
-        scan_slice(cylinder(69, Tissue.FAT, 1), "pair")
+        scan_slice(cylinder(69, TissueKind.FAT, 1), "pair")

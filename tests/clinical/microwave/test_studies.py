@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clinical import microwave
-from clinical.microwave import Effort, MicrowaveScan, Rig, Study
+from clinical.microwave import Effort, MicrowaveScan, Rig, ScanStudy
 from clinical.microwave.learning.detection import CLASSIFIERS, patterns
 from clinical.microwave.learning.detection_study import monte_carlo
 from clinical.microwave.learning.diagnosis import best_topology, nearest_first, topologies, vote_share
@@ -186,9 +186,9 @@ def test_studies_that_cannot_be_learnt_from_are_refused(toy_diagnosis):
     with pytest.raises(InputError, match="3 tumors in each class"):
         microwave.train(toy_diagnosis.subset(np.arange(36) < 12))
     with pytest.raises(InputError, match="same signals"):
-        Study([scans[0], scans[0]], records[:2])
+        ScanStudy([scans[0], scans[0]], records[:2])
     with pytest.raises(InputError, match="another rig"):
-        Study([scans[0], replace(scans[1], rig=ring_rig(70))], records[:2])
+        ScanStudy([scans[0], replace(scans[1], rig=ring_rig(70))], records[:2])
     with pytest.raises(InputError, match="cannot use TW"):
         microwave.train(toy_diagnosis, "TW")
 

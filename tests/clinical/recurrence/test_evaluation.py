@@ -5,7 +5,7 @@ from clinical.cohorts import read_cohort
 from clinical.recurrence import RecurrenceModel, Settings, evaluate, train
 from clinical.recurrence.curves import Curves
 from clinical.recurrence.model import SHIPPED
-from clinical.recurrence.survival import FollowUp
+from clinical.recurrence.survival import SurvivalTimes
 from formats.errors import InputError
 from tests.clinical.simulated import monthly_hazard, women, write
 
@@ -55,7 +55,7 @@ def test_the_interval_covers_the_true_curve_in_about_95_of_100_cohorts():
     for seed in range(400):
         table = women(1200, seed)
         raw = np.column_stack([table["grade"] - 1.0, table["nodes"]])
-        follow_up = FollowUp(table["months"], table["relapse"] == "yes")
+        follow_up = SurvivalTimes(table["months"], table["relapse"] == "yes")
         curves = Curves.fit(["grade", "nodes_positive"], raw, follow_up, "cox-spline")
         _, low, high = curves.relapse_free(np.array([[2.0, 2]]))[0][:, [60, 120]]
         covered.append((low < truth) & (truth < high))

@@ -4,7 +4,7 @@ from scipy.stats import pearsonr, spearmanr
 
 from clinical.recurrence.indicators import Composer, correlations, read_indicators
 from clinical.recurrence.regressors import best_constant, time_scores
-from clinical.recurrence.survival import FollowUp
+from clinical.recurrence.survival import SurvivalTimes
 from formats.errors import InputError
 
 
@@ -41,7 +41,7 @@ def test_the_constant_is_the_middle_of_the_fullest_year():
 
 
 def test_hits_and_confusion_leave_out_the_women_whose_truth_is_unknown():
-    follow_up = FollowUp(np.array([10.0, 20, 70, 80, 30]), np.array([True, True, True, False, False]))
+    follow_up = SurvivalTimes(np.array([10.0, 20, 70, 80, 30]), np.array([True, True, True, False, False]))
     scores = time_scores(follow_up, np.array([16.0, 65, 50, 90, 30]))
     assert scores["hit_rate"] == pytest.approx(1 / 3)
     assert scores["confusion_60_months"] == [[1, 1], [1, 1]]

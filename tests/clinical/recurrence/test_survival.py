@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from clinical.cohorts import read_cohort
 from clinical.recurrence.cox import Cox
 from clinical.recurrence.patients import follow_up_of
-from clinical.recurrence.survival import FollowUp, calibration, concordance, kaplan_meier
+from clinical.recurrence.survival import SurvivalTimes, calibration, concordance, kaplan_meier
 
 
 def exponential(seed, count=300):
@@ -19,7 +19,7 @@ def exponential(seed, count=300):
         random.exponential(100 * np.exp(-0.7 * x[:, 0])),
         random.uniform(20, 150, count),
     )
-    return x, FollowUp(np.minimum(event_months, last_visit), event_months < last_visit)
+    return x, SurvivalTimes(np.minimum(event_months, last_visit), event_months < last_visit)
 
 
 def test_cox_concordance_and_kaplan_meier_agree_with_statsmodels_and_lifelines_on_gbsg(real_data):
@@ -53,7 +53,7 @@ def test_concordance_counts_the_pairs_as_harrell_defines_them(women):
         if first[1] and (first[0] < second[0] or (first[0] == second[0] and not second[1]))
     ]
     months, event, risk = map(np.array, zip(*women, strict=True))
-    assert concordance(FollowUp(months, event), risk)[0] == pytest.approx(np.mean(pairs or [0.5]))
+    assert concordance(SurvivalTimes(months, event), risk)[0] == pytest.approx(np.mean(pairs or [0.5]))
 
 
 def test_halving_the_true_risks_doubles_observed_over_expected():

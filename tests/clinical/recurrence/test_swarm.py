@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from clinical.recurrence.forest_grid import MAX_DEPTH, ForestGrid, forest
 from clinical.recurrence.swarm import dominates, non_dominated, random_search, swarm
-from clinical.recurrence.tuning import SEARCHES, Budget, study_indicators, tune
+from clinical.recurrence.tuning import SEARCHES, SwarmBudget, study_indicators, tune
 from clinical.splits import Split
 
 
@@ -72,13 +72,13 @@ def valley(best_depth, steepness=1.0):
 
 @pytest.mark.parametrize("name", SEARCHES)
 def test_each_search_finds_the_best_depth_and_only_the_front_trades_trees_for_error(name):
-    (trees, depth), _ = tune(valley(6), name, Budget(trials=2), seed=0)
+    (trees, depth), _ = tune(valley(6), name, SwarmBudget(trials=2), seed=0)
     assert depth == 6
     assert trees < 30 if name == "forest-mopso" else trees > 150
 
 
 def test_indicators_are_ranked_by_gain_and_solutions_must_beat_the_start_on_all():
-    study = study_indicators([valley(4, 0.1), valley(18)], ["flat", "steep"], Budget(), seed=0)
+    study = study_indicators([valley(4, 0.1), valley(18)], ["flat", "steep"], SwarmBudget(), seed=0)
     assert [each["indicator"] for each in study["ranking"]] == ["steep", "flat"]
     assert study["ranking"][0]["gain"] == pytest.approx(2 / 12, abs=0.01)
     assert {each["depth"] for each in study["better_on_all"]} >= {17, 18}

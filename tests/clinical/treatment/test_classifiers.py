@@ -7,7 +7,7 @@ from clinical.encoding import Encoder
 from clinical.extras import lacking
 from clinical.treatment.classifiers import CANDIDATES, choose, fit_logistic
 from clinical.treatment.learners import LEARNERS
-from clinical.treatment.scores import HeldOut, score
+from clinical.treatment.scores import HeldOutShares, score
 from clinical.treatment.selection import METHODS, Selector
 from clinical.treatment.shapley import shapley_values
 
@@ -18,7 +18,7 @@ def guesses(seed, count=400):
     random = np.random.default_rng(seed)
     plans = random.integers(8, size=count)
     odds = np.exp(random.normal(size=(count, 8)) + np.eye(8)[plans])
-    return HeldOut(plans, np.zeros(count), odds / odds.sum(axis=1, keepdims=True))
+    return HeldOutShares(plans, np.zeros(count), odds / odds.sum(axis=1, keepdims=True))
 
 
 def test_logistic_regression_agrees_with_scikit_learn():
@@ -47,7 +47,7 @@ def test_the_auc_interval_is_as_wide_as_the_spread_between_samples():
 
 def test_calibration_error_is_the_gap_between_claimed_and_observed_shares():
     shares = np.tile([0.9, 0.1, 0, 0, 0, 0, 0, 0], (100, 1))
-    scores = score([HeldOut(np.arange(100) % 2, np.zeros(100), shares)], NAMES)
+    scores = score([HeldOutShares(np.arange(100) % 2, np.zeros(100), shares)], NAMES)
     assert scores["calibration"]["error"] == pytest.approx(2 * 0.4 / 8)
 
 
