@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clinical.microwave.learning.metrics import auc
+from clinical.auc import auc
 from clinical.microwave.rigs import ring_rig
 from clinical.microwave.scanner import ring_grid
 from clinical.microwave.simulator.designs import TUMORS, ring_case, ring_tumor

@@ -20,7 +20,7 @@ def register(commands: Commands) -> None:
 
 
 def _compare(arguments: argparse.Namespace) -> Reply:
-    from planner.comparison import FILES, MEASURES, compare_files, comparison_folder
+    from planner.comparison import FILES, compare_files, comparison_folder
 
     if arguments.out:
         comparison_folder(arguments.out, [arguments.a, arguments.b]).check(FILES)
@@ -28,11 +28,4 @@ def _compare(arguments: argparse.Namespace) -> Reply:
     comparison = compare_files(arguments.a, arguments.b, **options, progress=progress_to_stderr())
     if arguments.out:
         comparison.write(arguments.out)
-    summary = comparison.summary()
-    lines = [f"{'mm':<30}{'mean':>10}{'SD':>10}{'95 %':>10}{'max':>10}"]
-    lines += [
-        f"{words:<30}" + "".join(f"{value:10.3f}" for value in summary[name].values())
-        for name, words in MEASURES.items()
-        if summary[name]
-    ]
-    return Reply(summary, "\n".join([*lines, *comparison.remarks()]))
+    return Reply(comparison.summary(), "\n".join([*comparison.table().lines(), *comparison.remarks()]))

@@ -58,6 +58,7 @@ def _export(arguments: argparse.Namespace) -> Reply:
 
 
 def _pairs(arguments: argparse.Namespace) -> Reply:
+    from formats.result_table import ResultTable
     from planner.pairs import validate
     from planner.pairs_index import read_pairs
 
@@ -73,10 +74,10 @@ def _pairs(arguments: argparse.Namespace) -> Reply:
         "{pairs} pairs of {patients} patients. Mean distance in mm to and from the later scan:".format(
             **summary
         ),
-        f"{'':<28}{'to':>8}{'from':>8}{'ratio':>8}",
     ]
-    row = "{:<28}{global_to_scan_mean_mm:8.3f}{global_from_scan_mean_mm:8.3f}{ratio_to_no_change:8.3f}"
-    lines += [row.format(name, **scores) for name, scores in summary["models"].items()]
+    names = ("global_to_scan_mean_mm", "global_from_scan_mean_mm", "ratio_to_no_change")
+    rows = [[model, *(scores[name] for name in names)] for model, scores in summary["models"].items()]
+    lines += ResultTable(header=["", "to", "from", "ratio"], rows=rows).lines()
     if count := summary["answered_by_simulator"]:
         lines.append(f"{count} pairs lie outside the model's range; there the simulator answered for it.")
     if healing := found.healing:
@@ -132,20 +133,20 @@ def _imported(name: str) -> Any:
 
 
 def _text(summary: dict[str, Any]) -> str:
-    width = max(map(len, summary["models"])) + 2
-    lines = [
+    from formats.result_table import ResultTable
+
+    title = (
         "{cases} cases of {patients} patients. Point-to-point error on {scored_on} in mm, "
-        "against {errors_measured_against}.".format(**summary),
-        f"{'':<{width}}{'mean':>8}{'95 % interval':>18}{'ratio':>8}{'worst':>8}{'covered':>9}{'flipped':>9}",
-    ]
-    notes = []
+        "against {errors_measured_against}.".format(**summary)
+    )
+    rows, notes = [], []
     for name, scores in summary["models"].items():
-        interval, covered = scores["p2p_mean_95_interval_mm"], scores["interval_coverage"]
-        lines.append(
-            f"{name:<{width}}{scores['p2p_mean_mm']:8.3f}"
-            f"{'{:.3f} to {:.3f}'.format(*interval) if interval else '':>18}"
-            f"{scores['ratio_to_no_change']:8.3f}{scores['p2p_worst_mm']:8.2f}"
-            f"{'' if covered is None else f'{covered:.1%}':>9}{scores['flipped_triangles']:9}"
+        bounds, covered = scores["p2p_mean_95_interval_mm"], scores["interval_coverage"]
+        interval = bounds and "{:.3f} to {:.3f}".format(*bounds)
+        errors = scores["p2p_mean_mm"], interval, scores["ratio_to_no_change"], scores["p2p_worst_mm"]
+        rows.append(
+            [name, *errors, None if covered is None else f"{covered:.1%}", scores["flipped_triangles"]]
         )
         notes += [f"{name}: {note}" for note in scores["notes"]]
-    return "\n".join([*lines, *notes, f"Report: {summary['report']}"])
+    table = ResultTable(title, ["", "mean", "95 % interval", "ratio", "worst", "covered", "flipped"], rows)
+    return "\n".join([title, *table.lines(), *notes, f"Report: {summary['report']}"])

@@ -136,7 +136,7 @@ def _train(arguments: argparse.Namespace) -> Reply:
 def _evaluate(arguments: argparse.Namespace) -> Reply:
     from clinical.microwave import evaluate, load_study
     from clinical.microwave.learning.summary import opening, tables
-    from clinical.sections import as_text
+    from formats.result_table import as_text
 
     if arguments.out and arguments.out.is_file():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")

@@ -56,7 +56,7 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
     from clinical.recurrence import Settings, evaluate, read_indicators
     from clinical.recurrence.indicators import items_of
     from clinical.recurrence.summary import evaluation_sections
-    from clinical.sections import as_text
+    from formats.result_table import as_text
 
     indicators = read_indicators(arguments.indicators) if arguments.indicators else None
     options = cohorts.given(arguments, "details", "models", "protocol", "seed", "max_rows", *_BUDGET)

@@ -46,9 +46,9 @@ def _train(arguments: argparse.Namespace) -> Reply:
 
 
 def _evaluate(arguments: argparse.Namespace) -> Reply:
-    from clinical.sections import as_text
     from clinical.treatment import Settings, evaluate
     from clinical.treatment.summary import evaluation_sections
+    from formats.result_table import as_text
 
     options = ("features", "surgery", "models", "selection", "seed", "repeats", "max_rows")
     settings = Settings(**cohorts.given(arguments, *options))

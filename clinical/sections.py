@@ -1,28 +1,10 @@
-"""A result as headed tables, written once for the terminal and for the report."""
+"""Figures in words, and the section on patients that every evaluation opens with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from clinical.cohorts import Intake
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    notes: Sequence[str] = ()
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-
-    def as_text(self) -> str:
-        table = [self.header, *self.rows] if self.rows else []
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-        return "\n".join([self.title, *lines, *(f"  {note}" for note in self.notes)])
-
-
-def as_text(sections: Sequence[Section]) -> str:
-    return "\n\n".join(section.as_text() for section in sections)
+from formats.result_table import ResultTable
 
 
 def number(value: float | None, form: str = ".3f") -> str:
@@ -38,10 +20,10 @@ def percent(share: float) -> str:
     return "<1 %" if share < 0.005 else ">99 %" if share >= 0.995 else f"{100 * share:.0f} %"
 
 
-def patients_section(result: dict[str, Any]) -> Section:
+def patients_section(result: dict[str, Any]) -> ResultTable:
     notes = []
     for role, key in (("Table", "intake"), ("Test table", "test_intake")):
         if result[key]:
             intake = Intake(**result[key])
             notes += [f"{role}: {intake.describe()}", *intake.notes]
-    return Section(f"Patients: {result['cohort']}", [*notes, *result["notes"]])
+    return ResultTable(f"Patients: {result['cohort']}", notes=[*notes, *result["notes"]])

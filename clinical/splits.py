@@ -19,11 +19,17 @@ class Split:
 
 
 def stratified_folds(strata: np.ndarray, seed: int, folds: int = FOLDS) -> list[Split]:
-    """Each stratum is dealt out evenly, even one with fewer members than there are folds."""
-    shuffled = np.random.default_rng(seed).permutation(len(strata))
-    fold = np.empty(len(strata), dtype=int)
-    fold[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(len(strata)) % folds
-    return [Split(np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(folds)]
+    return splits_of(deal(strata, np.argsort(np.random.default_rng(seed).permutation(len(strata))), folds))
+
+
+def deal(strata: np.ndarray, order: np.ndarray, folds: int = FOLDS) -> np.ndarray:
+    """Each row's fold, dealt like cards: one stratum after the other, and in ``order`` within each."""
+    return np.argsort(np.lexsort((order, strata))) % folds
+
+
+def splits_of(folds: np.ndarray) -> list[Split]:
+    """Each fold is tested once, with all the others for training."""
+    return [Split(np.flatnonzero(folds != each), np.flatnonzero(folds == each)) for each in np.unique(folds)]
 
 
 def external(train_rows: int, test_rows: int) -> list[Split]:

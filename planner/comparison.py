@@ -12,6 +12,7 @@ import numpy as np
 from formats.errors import InputError
 from formats.geometry import Geometry, read_geometry
 from formats.progress import Progress, silent
+from formats.result_table import ResultTable
 from formats.surfaces import write_surface
 from formats.writable import ResultFolder, holds, written_with
 from meshing.alignment import Alignment, align_rigidly, shift_by
@@ -63,6 +64,14 @@ class Comparison:
             "alignment": self.alignment,
             "notes": list(self.notes),
         }
+
+    def table(self) -> ResultTable:
+        rows = [
+            [words, *self._statistics[name].values()]
+            for name, words in MEASURES.items()
+            if name in self._statistics
+        ]
+        return ResultTable(header=["mm", "mean", "SD", "95 %", "max"], rows=rows, name="distances")
 
     def remarks(self) -> list[str]:
         """What goes under the table of distances."""

@@ -10,13 +10,13 @@ from scipy.interpolate import CubicSpline
 
 from formats.errors import InputError
 from formats.progress import Progress, silent
+from formats.result_table import ResultTable
 from meshing.alignment import align_rigidly, shift_by
 from meshing.distances import statistics
 from planner.case import open_case
 from planner.follow_up import ON_CHEST, FollowUp, follow_up_distances, load_follow_up
 from planner.outcome import Outcome, predict, simulate
 from planner.pairs_index import Pair
-from planner.study_tables import Table
 from regress.evaluation.entrants import NO_CHANGE
 from regress.evaluation.folds import interval_over_patients, patient_folds
 from regress.models import load_model
@@ -98,7 +98,7 @@ class Validation:
             "errors_measured_against": "the surfaces of the later scans in the index",
         }
 
-    def table(self) -> Table:
+    def table(self) -> ResultTable:
         rows = [
             [pair.patient, pair.after.name, model, way, *found.values(), *facts.values()]
             for pair, scores, facts in zip(self.pairs, self.scores, self.facts, strict=True)
@@ -113,7 +113,7 @@ class Validation:
             *self.scores[0][NO_CHANGE]["to_scan"],
             *self.facts[0],
         ]
-        return Table("pairs", "Distances to the later scans (mm)", header, rows)
+        return ResultTable("Distances to the later scans (mm)", header, rows, name="pairs")
 
 
 def validate(

@@ -11,6 +11,7 @@ import numpy as np
 
 from formats.atomic import atomic_file
 from formats.progress import Progress, silent
+from formats.result_table import ResultTable
 from formats.surfaces import write_surface, write_tetrahedra
 from formats.text import read_text
 from formats.writable import ResultFolder, holds, written_with
@@ -18,7 +19,7 @@ from meshing.distances import point_to_point, to_nearest_both_ways
 from meshing.scan import Surface
 from meshing.triangles import point_normals
 from planner.study import Study
-from planner.study_tables import Table, cases_table
+from planner.study_tables import cases_table
 from regress.evaluation.entrants import NO_CHANGE
 from regress.evaluation.folds import patient_folds
 from regress.evaluation.scores import Answer, wound_distance_mm
@@ -159,7 +160,7 @@ class Inspection:
     def worst_point(self, model: str) -> int:
         return int(point_to_point(self.predicted(model).points_mm, self.simulated.points_mm).argmax())
 
-    def points_table(self, model: str) -> Table:
+    def points_table(self, model: str) -> ResultTable:
         vectors = {
             "pre": self.pre.points_mm,
             "predicted_move": self.answers[model].displacement_mm,
@@ -172,7 +173,7 @@ class Inspection:
         }
         columns |= self.features
         rows = [[point, *row] for point, row in enumerate(np.column_stack(list(columns.values())).tolist())]
-        return Table("points", f"{self.name}: {model}", ["point", *columns], rows)
+        return ResultTable(f"{self.name}: {model}", ["point", *columns], rows, name="points")
 
     @cached_property
     def element_fields(self) -> dict[str, np.ndarray]:

@@ -1,14 +1,11 @@
 """A study's tables: the counterparts of the shape paper's Tables 5 to 15, and a few that it lacks."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from formats.atomic import atomic_file
-from formats.text import write_csv
+from formats.result_table import ResultTable
 from planner.study import GROUPS, Study
 from regress.evaluation import published
 from regress.evaluation.entrants import NO_CHANGE
@@ -31,28 +28,7 @@ _DISTANCE_TABLES = (
 _PUBLISHED = ("published mean", "published SD", "published max")
 
 
-@dataclass(frozen=True)
-class Table:
-    name: str  # of its file
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-
-    def column(self, name: str) -> list[Any]:
-        place = self.header.index(name)
-        return [row[place] for row in self.rows]
-
-    def write(self, path: Path) -> None:
-        rows = ([round(c, 4) if isinstance(c, float) else c for c in row] for row in self.rows)
-        with atomic_file(path) as scratch:
-            write_csv(scratch, self.header, rows)
-
-
-def cell_text(cell: object) -> str:
-    return "" if cell is None else f"{cell:z.3f}" if isinstance(cell, float) else str(cell)
-
-
-def tables(study: Study) -> list[Table]:
+def tables(study: Study) -> list[ResultTable]:
     """Those for which the study has the models."""
     if not study.results:
         return []
@@ -62,7 +38,7 @@ def tables(study: Study) -> list[Table]:
     return [table for table in (*found, _settings(study), _sweep(study), _timings(scores)) if table.rows]
 
 
-def cases_table(study: Study, measure: str = "p2p_mean_mm") -> Table:
+def cases_table(study: Study, measure: str = "p2p_mean_mm") -> ResultTable:
     columns = [study.errors_mm(model, measure).tolist() for model in study.models]
     rows = [
         [
@@ -82,7 +58,7 @@ def cases_table(study: Study, measure: str = "p2p_mean_mm") -> Table:
     ]
     header = ["case", "patient", "side", "density", "quadrant", "size", "excised %", "breast mL", "months"]
     header += ["radiotherapy", *(f"{model} {measure}" for model in study.models)]
-    return Table("cases", "Every case", header, rows)
+    return ResultTable("Every case", header, rows, name="cases")
 
 
 def explained_forest(study: Study) -> str | None:
@@ -99,7 +75,7 @@ def mean_sweep(study: Study, label: str) -> list[dict[str, float]]:
     ]
 
 
-def _overview(scores: dict[str, dict[str, Any]]) -> Table:
+def _overview(scores: dict[str, dict[str, Any]]) -> ResultTable:
     def row(label: str, s: dict[str, Any]) -> list[Any]:
         theirs = published.DISTANCES_MM.get(label)
         return [
@@ -119,10 +95,10 @@ def _overview(scores: dict[str, dict[str, Any]]) -> Table:
     header += ["published ratio", "95th percentile", "mean of maxima", "worst point", "whole surface mean"]
     header += ["90 % interval covers", "flipped triangles"]
     title = "All models: point-to-point error on visible skin (mm)"
-    return Table("overview", title, header, [row(*item) for item in scores.items()])
+    return ResultTable(title, header, [row(*item) for item in scores.items()], name="overview")
 
 
-def _distance_tables(scores: dict[str, dict[str, Any]]) -> Iterator[Table]:
+def _distance_tables(scores: dict[str, dict[str, Any]]) -> Iterator[ResultTable]:
     header = ["model", "distance", "mean", "SD", "mean of maxima", "95th percentile", "worst point"]
     header += ["whole surface mean", *_PUBLISHED]
     for number, model, distances in _DISTANCE_TABLES:
@@ -139,10 +115,12 @@ def _distance_tables(scores: dict[str, dict[str, Any]]) -> Iterator[Table]:
             for name in distances
         ]
         kind = {1: "point-to-point", 2: "global", 3: "all"}[len(distances)]
-        yield Table(f"table{number:02}", f"Table {number}: {model}, {kind} distances (mm)", header, rows)
+        yield ResultTable(
+            f"Table {number}: {model}, {kind} distances (mm)", header, rows, name=f"table{number:02}"
+        )
 
 
-def _importance_tables(study: Study) -> Iterator[Table]:
+def _importance_tables(study: Study) -> Iterator[ResultTable]:
     if not (model := explained_forest(study)):
         return
     folds = study.results[model].details["folds"]
@@ -150,7 +128,9 @@ def _importance_tables(study: Study) -> Iterator[Table]:
     both = np.hstack([ours, published.IMPORTANCE_PERCENT])
     axes = [*"xyz", *(f"published {axis}" for axis in "xyz")]
     rows = [[name, *values] for name, values in zip(FEATURE_NAMES, both.tolist(), strict=True)]
-    yield Table("table09", f"Table 9: {model}, importance of each feature (%)", ["feature", *axes], rows)
+    yield ResultTable(
+        f"Table 9: {model}, importance of each feature (%)", ["feature", *axes], rows, name="table09"
+    )
     rows = []
     for group, names in FEATURE_GROUPS.items():
         members = both[[FEATURE_NAMES.index(name) for name in names]]
@@ -158,10 +138,10 @@ def _importance_tables(study: Study) -> Iterator[Table]:
         rows.append([group, rise_mm, *members.sum(axis=0)[:3].tolist(), *members.mean(axis=0).tolist()])
     header = ["group", "held-out error rise when shuffled (mm)", *(f"sum {axis}" for axis in "xyz")]
     header += [f"mean {axis}" for axis in axes]
-    yield Table("table09-groups", f"Table 9: {model}, importance of each group (%)", header, rows)
+    yield ResultTable(f"Table 9: {model}, importance of each group (%)", header, rows, name="table09-groups")
 
 
-def _groups(study: Study) -> Table:
+def _groups(study: Study) -> ResultTable:
     rows = []
     for model in study.models:
         for group in GROUPS[1:]:
@@ -173,10 +153,12 @@ def _groups(study: Study) -> Table:
                 theirs = published.BY_GROUP_MM[level] if model == "weighted-forest" else [None] * 3
                 rows.append([model, group, level, int(chosen.sum()), *map(float, ours), *theirs])
     header = ["model", "group", "level", "cases", "mean", "SD", "mean of maxima", *_PUBLISHED]
-    return Table("table10", "Table 10: point-to-point error by density, quadrant and size (mm)", header, rows)
+    return ResultTable(
+        "Table 10: point-to-point error by density, quadrant and size (mm)", header, rows, name="table10"
+    )
 
 
-def _settings(study: Study) -> Table:
+def _settings(study: Study) -> ResultTable:
     rows = [
         [
             label,
@@ -202,10 +184,10 @@ def _settings(study: Study) -> Table:
         "learning rate",
         "weighting rounds",
     ]
-    return Table("settings", "Settings chosen inside each fold's training patients", header, rows)
+    return ResultTable("Settings chosen inside each fold's training patients", header, rows, name="settings")
 
 
-def _sweep(study: Study) -> Table:
+def _sweep(study: Study) -> ResultTable:
     rows = [
         [label, 100 * step["rate"], step["average"], step["hausdorff"], step["fit_cpu_s"]]
         for label in study.results
@@ -213,10 +195,12 @@ def _sweep(study: Study) -> Table:
         for step in mean_sweep(study, label)
     ]
     header = ["model", "sampling %", "mean", "mean of maxima", "fit CPU s"]
-    return Table("sampling", "Sampling rate: error on validation patients (mm)", header, rows)
+    return ResultTable("Sampling rate: error on validation patients (mm)", header, rows, name="sampling")
 
 
-def _timings(scores: dict[str, dict[str, Any]]) -> Table:
+def _timings(scores: dict[str, dict[str, Any]]) -> ResultTable:
     rows = [[label, s["protocol"], s["fit_cpu_s"], s["predict_cpu_ms"]] for label, s in scores.items()]
     header = ["model", "protocol", "tuning and fitting, all folds (CPU s)", "one case (CPU ms)"]
-    return Table("timings", "Timings; work that models share counts for the first of them", header, rows)
+    return ResultTable(
+        "Timings; work that models share counts for the first of them", header, rows, name="timings"
+    )

@@ -1,28 +1,32 @@
-"""What the treatment, recurrence and microwave reports share."""
+"""What the reports on studies and on the clinical models share."""
 
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from clinical.sections import Section
+from formats.result_table import ResultTable
 from viewer.html import Page
 
 BLUE, ORANGE, GREY = "#2563a8", "#d9730d", "#8a94a0"
 
 
-def page_of(title: str, sections: Sequence[Section], opening: str = "") -> Page:
+def page_of(title: str, sections: Sequence[ResultTable], opening: str = "") -> Page:
     page = Page(title)
     if opening:
         page.text(opening)
     for section in sections:
-        page.heading(section.title)
-        if section.rows:
-            page.table(section.header, section.rows)
-        for note in section.notes:
-            page.text(note)
+        add_table(page, section)
     page.heading("Plots")
     return page
+
+
+def add_table(page: Page, table: ResultTable) -> None:
+    page.heading(table.title)
+    if table.rows:
+        page.table(table.header, table.texts())
+    for note in table.notes:
+        page.text(note)
 
 
 def grid_of(count: int, across: int, height_in: float = 2.7) -> tuple[Figure, list[Axes]]:

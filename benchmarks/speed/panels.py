@@ -198,7 +198,8 @@ def in_panel(name, action, argument=""):
         qt.run_until(is_idle)
 
     def press():
-        return longest_pause(panel.activity.buttons[action.removeprefix("pause: ")].click, is_idle)
+        (button,) = (each for each in panel.activity.buttons if f"pause: {each.text()}" == action)
+        return longest_pause(button.click, is_idle)
 
     def finish():
         press()

@@ -52,7 +52,7 @@ class ClinicalCohort:
         check_keys(list(details))
         values = {key: np.array([DETAILS[key].encode(value)], float) for key, value in details.items()}
         unnamed = np.array([""], dtype=object)
-        return cls(Source("One woman"), unnamed, unnamed, np.array([False]), values)
+        return cls(Source("one", "One woman"), unnamed, unnamed, np.array([False]), values)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -45,6 +45,7 @@ class Rule:
 class Source:
     """What a model's card says about where its patients came from."""
 
+    key: str  # what the code knows it by
     name: str
     credit: str = "The table's owner"
     years: str = "not recorded"

@@ -16,7 +16,7 @@ from formats.errors import InputError
 from formats.text import read_text
 
 _KIND, _VERSION = "breastplan column mapping", 1
-OWN_TABLE = Source("Own table")
+OWN_TABLE = Source("own", "Own table")
 
 _SIZE = "(tumou?r)?(size|diameter)?(in)?"
 _TIME = "(followup|relapse|rfs|time|timetorelapse)?(in)?"

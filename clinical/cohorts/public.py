@@ -15,6 +15,7 @@ _FLAG = choice("relapse", {"0": "no", "1": "yes"})
 
 METABRIC = Layout(
     Source(
+        "metabric",
         "METABRIC",
         "Curtis and others 2012, Pereira and others 2016, Rueda and others 2019, through cBioPortal; ODbL",
         "1977 to 2005",
@@ -88,6 +89,7 @@ _ASSAY_LIMIT = f"Receptors were measured by assay; {POSITIVE_FROM_FMOL} fmol or 
 
 ROTTERDAM = Layout(
     Source(
+        "rotterdam",
         "Rotterdam",
         _ASSAY_CREDIT,
         "1978 to 1993",
@@ -109,6 +111,7 @@ ROTTERDAM = Layout(
 
 GBSG = Layout(
     Source(
+        "gbsg",
         "GBSG",
         _ASSAY_CREDIT,
         "1984 to 1989",
@@ -160,6 +163,7 @@ _DUKE_STATUS = {"0": "negative", "1": "positive", "2": None}
 
 DUKE = Layout(
     Source(
+        "duke",
         "Duke",
         "Saha and others 2018; non-commercial use only",
         "2000 to 2014",

@@ -87,7 +87,7 @@ def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) 
     identifier = _id_column(table, layout) or Column("", ("",), np.zeros_like(table.row_numbers))
     ids, named = identifier.cells(), identifier.where(_is_identifier)
     # A program that took the identifiers for numbers writes 17 as 17.0.
-    alike = tuple(f"{layout.source.name}/{label.removesuffix('.0')}" for label in identifier.labels)
+    alike = tuple(f"{layout.source.key}/{label.removesuffix('.0')}" for label in identifier.labels)
     identities = np.where(named, replace(identifier, labels=alike).cells(), "")
     ids[~named] = [f"row {number}" for number in table.row_numbers[~named].tolist()]
     # A line of units or a footnote has neither an identifier nor one readable value.
@@ -193,11 +193,10 @@ def _both_sources(first: Source, second: Source) -> Source:
     def both(field: str, joint: str) -> str:
         return joint.join(dict.fromkeys([getattr(first, field), getattr(second, field)]))
 
+    credit, years, event = (both(field, "; ") for field in ("credit", "years", "event"))
     limits = tuple(dict.fromkeys(first.limits + second.limits))
     banded = {key: span for key, span in first.banded.items() if key in second.banded}
-    return Source(
-        both("name", " and "), both("credit", "; "), both("years", "; "), both("event", "; "), limits, banded
-    )
+    return Source(both("key", "+"), both("name", " and "), credit, years, event, limits, banded)
 
 
 def _stack(parts: Sequence[ClinicalCohort]) -> ClinicalCohort:

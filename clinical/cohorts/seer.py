@@ -86,6 +86,7 @@ def _finish(values: Values) -> Values:
 
 SEER = Layout(
     Source(
+        "seer",
         "SEER",
         "The SEER Program of the National Cancer Institute",
         limits=(

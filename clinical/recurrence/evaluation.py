@@ -97,7 +97,7 @@ def evaluate(
             models["mclernon"] = mclernon.validate(reference, follow_up, splits)
         else:
             result["skipped"]["mclernon"] = "it needs size, grade and nodes for every woman"
-    published = mclernon.PUBLISHED.get(scored.source.name) if cohort.source.name == "Rotterdam" else None
+    published = mclernon.PUBLISHED.get(scored.source.key) if cohort.source.key == "rotterdam" else None
     for name, scores in models.items():
         scores["published_c_index"] = published if name in ("default", "mclernon") else None
     result["models"] = models

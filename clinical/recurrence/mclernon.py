@@ -11,7 +11,7 @@ from clinical.recurrence.survival import FIVE_YEARS, SurvivalTimes, concordance,
 from clinical.splits import Split, tested
 
 DETAILS = ("tumor_mm", "grade", "nodes_positive")
-PUBLISHED = {"Rotterdam": 0.682, "GBSG": 0.652}
+PUBLISHED = {"rotterdam": 0.682, "gbsg": 0.652}
 """Harrell's C at five years of the model fitted on Rotterdam."""
 
 

@@ -32,7 +32,7 @@ def select_followed(
     cohort: ClinicalCohort, seen: ClinicalCohort | None = None
 ) -> tuple[ClinicalCohort, Intake]:
     """The women whose relapse, or last visit without one, has a known time."""
-    if cohort.source.name == "SEER":
+    if cohort.source.key == "seer":
         raise InputError(
             "SEER does not record relapses. Use a cohort that does, such as METABRIC or Rotterdam."
         )

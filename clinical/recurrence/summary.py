@@ -6,12 +6,13 @@ from clinical.cohorts import Intake
 from clinical.details import DETAILS
 from clinical.recurrence.mclernon import PUBLISHED
 from clinical.recurrence.model import Prognosis
-from clinical.sections import Section, interval, number, patients_section, percent
+from clinical.sections import interval, number, patients_section, percent
+from formats.result_table import ResultTable
 
 YEARS = (5, 10)
 
 
-def evaluation_sections(result: dict[str, Any]) -> list[Section]:
+def evaluation_sections(result: dict[str, Any]) -> list[ResultTable]:
     sections = [patients_section(result), _survival(result), _calibration(result)]
     if "protocol" in result:
         sections += [_timing(result), _screening(result)]
@@ -20,7 +21,7 @@ def evaluation_sections(result: dict[str, Any]) -> list[Section]:
     return sections
 
 
-def _survival(result: dict[str, Any]) -> Section:
+def _survival(result: dict[str, Any]) -> ResultTable:
     rows = []
     for name, scores in result["models"].items():
         if "hit_rate" not in scores:
@@ -37,14 +38,14 @@ def _survival(result: dict[str, Any]) -> Section:
     if reference := result["models"].get("mclernon"):
         notes.append(
             f"On its own training women mclernon reaches {reference['c_index_apparent']:.3f} "
-            f"(published for Rotterdam: {PUBLISHED['Rotterdam']})."
+            f"(published for Rotterdam: {PUBLISHED['rotterdam']})."
         )
     notes += [f"Skipped {name}: {why}." for name, why in result["skipped"].items()]
     header = ["Model", "Concordance", "95 % interval", "Observed/expected", "95 % interval", "Published"]
-    return Section(f"Survival models, scored by {result['design']}", notes, header, rows)
+    return ResultTable(f"Survival models, scored by {result['design']}", header, rows, notes)
 
 
-def _calibration(result: dict[str, Any]) -> Section:
+def _calibration(result: dict[str, Any]) -> ResultTable:
     default = result["models"]["default"]
     rows = [
         [str(fit["months"]), str(group["women"]), percent(group["predicted"]), percent(group["observed"])]
@@ -52,10 +53,10 @@ def _calibration(result: dict[str, Any]) -> Section:
         for group in fit["groups"]
     ]
     header = ["Months", "Women", "Predicted risk", "Observed (Kaplan-Meier)"]
-    return Section("Calibration of the default model, in five groups by risk", (), header, rows)
+    return ResultTable("Calibration of the default model, in five groups by risk", header, rows)
 
 
-def _timing(result: dict[str, Any]) -> Section:
+def _timing(result: dict[str, Any]) -> ResultTable:
     protocol = result["protocol"]
     rows = [
         [
@@ -92,10 +93,10 @@ def _timing(result: dict[str, Any]) -> Section:
         "At 60 months",
         "Trees×depth",
     ]
-    return Section(f"Month of relapse ({protocol['name']} protocol)", notes, header, rows)
+    return ResultTable(f"Month of relapse ({protocol['name']} protocol)", header, rows, notes)
 
 
-def _screening(result: dict[str, Any]) -> Section:
+def _screening(result: dict[str, Any]) -> ResultTable:
     def row(name: str, kind: str, coefficients: dict[str, float]) -> list[str]:
         return [name, kind, number(coefficients["pearson"], "+.3f"), number(coefficients["spearman"], "+.3f")]
 
@@ -106,10 +107,10 @@ def _screening(result: dict[str, Any]) -> Section:
     for name, each in indicators.items():
         rows.append(row(name, "indicator, " + ("kept" if name in result["indicators"] else "dropped"), each))
     title = "Correlation with the month of relapse, in the first split's training women"
-    return Section(title, (), ["Name", "Kind", "Pearson", "Spearman"], rows)
+    return ResultTable(title, ["Name", "Kind", "Pearson", "Spearman"], rows)
 
 
-def _objectives(result: dict[str, Any]) -> list[Section]:
+def _objectives(result: dict[str, Any]) -> list[ResultTable]:
     study = result["per_indicator"]
     start, better = study["start"], study["better_on_all"]
     ranking = [
@@ -128,17 +129,17 @@ def _objectives(result: dict[str, Any]) -> list[Section]:
     caveat = "A gain shows how much the untuned forest overfits an indicator. Its best error shows its worth."
     count = f"{len(better)} of the front's {len(study['front'])} solutions beat the start on every indicator."
     return [
-        Section(
+        ResultTable(
             f"Indicators ranked by gain ({result['objective']})",
-            [caveat],
             ["Indicator", "Start", "Best", "Gain"],
             ranking,
+            [caveat],
         ),
-        Section(
+        ResultTable(
             "Solutions of the per-indicator swarm",
-            [count],
             ["", "Trees", "Depth", *start["errors"]],
             solutions,
+            [count],
         ),
     ]
 

@@ -44,7 +44,7 @@ def choose_axis(cohort: ClinicalCohort) -> str:
     surgery = cohort.column("surgery")
     known = surgery[np.isfinite(surgery)]
     unoperated, untyped = np.sum(known == 0), np.sum(known == 3)
-    least = 0 if cohort.source.name == "SEER" else 0.05 * len(known)
+    least = 0 if cohort.source.key == "seer" else 0.05 * len(known)
     return "any" if unoperated > least or untyped > len(known) / 2 else "type"
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from clinical.auc import auc_within_folds
 from clinical.splits import Split, tested
 from clinical.treatment.classifiers import log_loss
 from clinical.treatment.plans import MIN_TO_SCORE, PLANS
@@ -32,27 +33,13 @@ class HeldOutShares:
 
 
 def auc_by_plan(held_out: HeldOutShares) -> tuple[np.ndarray, np.ndarray]:
-    """Each plan against the rest (NaN if nobody received it), and each woman's influence on that AUC.
-
-    Only women of one fold are compared, since each fold has a model of its own.
-    """
-    auc, influence = np.full(PLANS, np.nan), np.zeros(held_out.shares.shape)
-    for plan in range(PLANS):
-        is_case, score = held_out.plans == plan, held_out.shares[:, plan]
-        won, pairs = np.zeros(len(score)), np.zeros(len(score))
-        for fold in np.unique(held_out.folds):
-            cases, others = (np.flatnonzero((held_out.folds == fold) & side) for side in (is_case, ~is_case))
-            won[cases], pairs[cases] = _count_below(score[cases], score[others]), len(others)
-            won[others], pairs[others] = _count_below(-score[others], -score[cases]), len(cases)
-        if pairs.any():
-            auc[plan] = won.sum() / pairs.sum()
-            influence[:, plan] = (won - auc[plan] * pairs) / (pairs.sum() / 2)
-    return auc, influence
-
-
-def _count_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
-    others = np.sort(others)
-    return (np.searchsorted(others, values, "left") + np.searchsorted(others, values, "right")) / 2
+    """Each plan against the rest (NaN if nobody received it), and each woman's influence on that AUC."""
+    found = [
+        auc_within_folds(held_out.plans == plan, held_out.shares[:, plan], held_out.folds)
+        for plan in range(PLANS)
+    ]
+    areas, influences = zip(*found, strict=True)
+    return np.array(areas), np.column_stack(influences)
 
 
 def score(passes: Sequence[HeldOutShares], names: Sequence[str]) -> dict[str, Any]:

@@ -3,14 +3,15 @@
 from typing import Any
 
 from clinical.details import DETAILS
-from clinical.sections import Section, interval, number, patients_section, percent
+from clinical.sections import interval, number, patients_section, percent
 from clinical.treatment.model import PlanShares, Weight
 from clinical.treatment.plans import MIN_TO_SCORE
+from formats.result_table import ResultTable
 
 LETTERS = "ABCDEFGH"
 
 
-def evaluation_sections(result: dict[str, Any]) -> list[Section]:
+def evaluation_sections(result: dict[str, Any]) -> list[ResultTable]:
     sections = [patients_section(result), _models(result), _plans(result), _confusion(result)]
     if result.get("selection"):
         sections.append(_selection(result))
@@ -27,7 +28,7 @@ def evaluation_sections(result: dict[str, Any]) -> list[Section]:
     return sections
 
 
-def _models(result: dict[str, Any]) -> Section:
+def _models(result: dict[str, Any]) -> ResultTable:
     header = ["Model", "Macro AUC", "95 % interval", "Without small plans", "Log loss", "Calibration error"]
     rows = [
         [
@@ -49,10 +50,12 @@ def _models(result: dict[str, Any]) -> Section:
         notes.append(f"Averaged over {len(result['seeds'])} seed(s). In training, default chose {picks}.")
     notes.append(f"AUCs compare women within a fold. With the folds pooled, default has {pooled:.3f}.")
     notes += [f"Skipped {name}: {why}." for name, why in result["skipped"].items()]
-    return Section(f"Models, scored by {result['design']}", notes, [*header, "Macro F1", "Published"], rows)
+    return ResultTable(
+        f"Models, scored by {result['design']}", [*header, "Macro F1", "Published"], rows, notes
+    )
 
 
-def _plans(result: dict[str, Any]) -> Section:
+def _plans(result: dict[str, Any]) -> ResultTable:
     rows = [
         [
             f"{letter} {name}",
@@ -62,18 +65,18 @@ def _plans(result: dict[str, Any]) -> Section:
         for letter, (name, scores) in zip(LETTERS, result["models"]["default"]["plans"].items(), strict=True)
     ]
     notes = [f"* Under {MIN_TO_SCORE} women: too small to score."] if result["too_small_to_score"] else []
-    return Section(
-        "Plans (default model)", notes, ["Plan", "Women", "AUC", "Precision", "Recall", "F1"], rows
+    return ResultTable(
+        "Plans (default model)", ["Plan", "Women", "AUC", "Precision", "Recall", "F1"], rows, notes
     )
 
 
-def _confusion(result: dict[str, Any]) -> Section:
+def _confusion(result: dict[str, Any]) -> ResultTable:
     counts = result["models"]["default"]["confusion"]
     rows = [[letter, *(f"{count:.0f}" for count in row)] for letter, row in zip(LETTERS, counts, strict=True)]
-    return Section("Confusion (default model): received down, likeliest across", (), ["", *LETTERS], rows)
+    return ResultTable("Confusion (default model): received down, likeliest across", ["", *LETTERS], rows)
 
 
-def _selection(result: dict[str, Any]) -> Section:
+def _selection(result: dict[str, Any]) -> ResultTable:
     rows = [
         [
             name,
@@ -87,14 +90,14 @@ def _selection(result: dict[str, Any]) -> Section:
         for method, scores in methods.items()
     ]
     header = ["Model", "Method", "AUC before", "AUC after", "Dropped (in how many folds)"]
-    return Section("Selection of details, on the first seed's folds", (), header, rows)
+    return ResultTable("Selection of details, on the first seed's folds", header, rows)
 
 
-def _by_detail(title: str, result: dict[str, Any], columns: dict[str, dict[str, float]]) -> Section:
+def _by_detail(title: str, result: dict[str, Any], columns: dict[str, dict[str, float]]) -> ResultTable:
     rows = [
         [DETAILS[key].label, *(number(each[key]) for each in columns.values())] for key in result["details"]
     ]
-    return Section(title, (), ["Detail", *columns], rows)
+    return ResultTable(title, ["Detail", *columns], rows)
 
 
 def _describe_weight(weight: Weight) -> str:

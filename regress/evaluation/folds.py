@@ -13,8 +13,10 @@ def patient_folds(patients: Sequence[str]) -> list[list[str]]:
     names = sorted(set(patients))
     if len(names) <= _LEAVE_ONE_OUT_UP_TO:
         return [[name] for name in names]
-    order = np.random.default_rng(0).permutation(len(names))
-    return [sorted(names[n] for n in group) for group in np.array_split(order, _GROUPED_FOLDS)]
+    from sklearn.model_selection import KFold
+
+    shuffled = np.random.default_rng(0).permutation(names)
+    return [sorted(shuffled[test].tolist()) for _, test in KFold(_GROUPED_FOLDS).split(shuffled)]
 
 
 def validation_patients(training: Sequence[str]) -> list[str]:

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from assets import asset_path
 from clinical import microwave, recurrence, treatment
 from clinical.microwave.learning.summary import opening, tables
-from clinical.sections import as_text
 from formats.archive import ArchiveFormat
 from formats.errors import InputError
+from formats.result_table import as_text
 
 ODD_VALUES = (None, True, -1, 0, 10**400, float("nan"), "", "<b>", [], [1], [[]], {}, {"a": 1})
 ARRAY_FAULTS = (

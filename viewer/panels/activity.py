@@ -17,7 +17,7 @@ class Activity(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.worker = worker
-        self.buttons: dict[str, QPushButton] = {}
+        self.buttons: list[QPushButton] = []
         self.message, self.stop_button = label(role="warning"), button("Stop", worker.cancel)
         self._bar, self._running = QProgressBar(), QWidget()
         self._running.setLayout(shares(row(self._bar, self.stop_button), 1))
@@ -38,8 +38,8 @@ class Activity(QWidget):
             except (InputError, MemoryError) as error:
                 self.say(in_words(error))
 
-        self.buttons[text] = button(text, attempt)
-        return self.buttons[text]
+        self.buttons.append(button(text, attempt))
+        return self.buttons[-1]
 
     def say(self, message: str) -> None:
         self.message.setText(message)
@@ -60,7 +60,7 @@ class Activity(QWidget):
     def _show_busy(self, busy: bool) -> None:
         self._bar.setValue(0)
         self._running.setVisible(busy)
-        for each in self.buttons.values():
+        for each in self.buttons:
             each.setEnabled(not busy)
 
 

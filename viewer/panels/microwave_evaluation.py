@@ -22,7 +22,7 @@ class EvaluationPage(QWidget):
     def __init__(self, activity: Activity) -> None:
         super().__init__()
         self._activity = activity
-        self._drawings: dict[str, Drawing] = {}
+        self._drawings: list[Drawing] = []
         # A worker of its own, so that a look at this page does not cancel the panel's training.
         self._loader = Worker(self)
         self.shipped_choice = Choice([f"Shipped: {rig}" for rig in RIGS])
@@ -35,7 +35,7 @@ class EvaluationPage(QWidget):
         self.setLayout(column(top, self.choice, self.plot, self.summary, None, margin=9))
         self._loader.failed.connect(activity.say)
         self.shipped_choice.activated.connect(self._load_shipped)
-        self.choice.currentTextChanged.connect(self._draw)
+        self.choice.currentIndexChanged.connect(self._draw)
 
     def showEvent(self, event: QEvent) -> None:
         if not (self._drawings or self._loader.busy):
@@ -65,14 +65,15 @@ class EvaluationPage(QWidget):
             return drawings(evaluation), opening(evaluation)
 
         def done(loaded: tuple[dict[str, Drawing], str]) -> None:
-            self._drawings, summary = loaded
+            drawings, summary = loaded
+            self._drawings = list(drawings.values())
             self.shipped_choice.setCurrentIndex(shipped)
             self.summary.setText(summary)
             self.choice.clear()
-            self.choice.addItems(list(self._drawings))
+            self.choice.addItems(list(drawings))
 
         self._loader.submit(job, done)
 
-    def _draw(self, caption: str) -> None:
-        if caption:
-            self.plot.show_drawing(self._drawings[caption])
+    def _draw(self, index: int) -> None:
+        if index >= 0:
+            self.plot.show_drawing(self._drawings[index])

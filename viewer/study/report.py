@@ -7,10 +7,12 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from formats.result_table import ResultTable
 from formats.writable import ResultFolder, holds, written_with
 from planner.study import AGAINST, GROUPS, Study
-from planner.study_tables import Table, cases_table, cell_text, explained_forest, tables
+from planner.study_tables import cases_table, explained_forest, tables
 from regress.evaluation.folds import patient_folds
+from viewer.cohort_report import add_table
 from viewer.html import Page
 from viewer.study import pictures, plots
 
@@ -77,7 +79,7 @@ def _drawings(study: Study) -> Iterator[Drawing]:
         yield caption, partial(pictures.draw_pictures, pictures=shown, label=plots.ERROR_LABEL)
 
 
-def _page(study: Study, found: list[Table]) -> Page:
+def _page(study: Study, found: list[ResultTable]) -> Page:
     cohort, page = study.cohort, Page(_TITLE)
     page.text(
         f"{len(cohort.records)} simulated cases of {len(cohort.patients)} patients, on "
@@ -93,20 +95,15 @@ def _page(study: Study, found: list[Table]) -> Page:
     for model in study.models:
         for note in study.results[model].details["notes"]:
             page.text(f"{model}: {note}")
-    _add_table(page, found[0])
+    add_table(page, found[0])
     page.heading("Plots")
     for caption, draw in _drawings(study):
         figure = Figure((8.5, 3.2), layout="constrained")
         draw(figure)
         page.figure(figure, caption)
     for table in found[1:]:
-        _add_table(page, table)
+        add_table(page, table)
     if cohort.failures:
         rows = [[failure.breast, failure.case, failure.reason] for failure in cohort.failures]
-        _add_table(page, Table("", "Cases that could not be simulated", ["breast", "case", "reason"], rows))
+        add_table(page, ResultTable("Cases that could not be simulated", ["breast", "case", "reason"], rows))
     return page
-
-
-def _add_table(page: Page, table: Table) -> None:
-    page.heading(table.title)
-    page.table(table.header, ([cell_text(cell) for cell in row] for row in table.rows))

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from formats.errors import InputError
+from formats.result_table import ResultTable
 from planner.study_case import FIELDS, Inspection
-from planner.study_tables import Table
 from viewer.layouts import button, column, row, shares
 from viewer.legend import Legend
 from viewer.scenes.scene import Pick, Scene
@@ -35,7 +35,7 @@ class CasePage(Page):
         super().__init__()
         self.case: Inspection | None = None
         self.point: int | None = None
-        self._tables: dict[str, Table] = {}  # for each model that shows
+        self._tables: dict[str, ResultTable] = {}  # for each model that shows
         self._brush: tuple[float, float] | None = None
         self._scenes: list[Scene] = []
 
@@ -166,7 +166,7 @@ class CasePage(Page):
             rows = [[_WORDS.get(n, n), *(a.get(n) for a in at)] for n in names if any(n in a for a in at)]
             self.points.select(point)
         self.point_title.setText(_NO_POINT if point is None else f"Point {point}")
-        self.readout.show_table(Table("point", "", ["Lengths in mm", *self._tables], rows))
+        self.readout.show_table(ResultTable(header=["Lengths in mm", *self._tables], rows=rows, name="point"))
         self.views.show_scenes(shown)
 
     def _picked(self, pick: Pick) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox, QFileDialog
 
 from formats.geometry import GEOMETRY_SUFFIXES
+from formats.result_table import ResultTable
 from meshing.frames import MM_PER_UNIT
-from planner.comparison import MEASURES, Comparison, compare_files
-from planner.study_tables import Table
+from planner.comparison import Comparison, compare_files
 from viewer.layouts import button, column, row, shares
 from viewer.legend import Legend
 from viewer.scenes.camera import Camera
@@ -81,9 +81,7 @@ class ComparePage(Page):
         self.comparison = comparison
         for part in (self.overlay, self.export_table, self.export_shapes):
             part.setEnabled(comparison is not None)
-        summary = comparison.summary() if comparison else {}
-        rows = [[words, *summary[name].values()] for name, words in MEASURES.items() if summary.get(name)]
-        self.table.show_table(Table("distances", "", ["mm", "mean", "SD", "95 %", "max"], rows))
+        self.table.show_table(comparison.table() if comparison else ResultTable())
         self.verdict.setText("\n".join(comparison.remarks()) if comparison else "")
         if comparison:
             kinds = {name.split("_")[0] for name in comparison.distances_mm}

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from formats.result_table import ResultTable
 from planner.study import AGAINST, GROUPS, Study
-from planner.study_tables import Table, cases_table, tables
+from planner.study_tables import cases_table, tables
 from viewer.layouts import button, column, row, shares
 from viewer.study import plots
 from viewer.study.report import overall_plots
@@ -40,7 +41,7 @@ class StudyPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self.study: Study | None = None
-        self._exhibits: dict[str, Table | Callable[[Figure], object]] = {}
+        self._exhibits: dict[str, ResultTable | Callable[[Figure], object]] = {}
         self.title, self.note = label(role="heading"), label(role="warning")
         self.filters = {group: Choice(group.capitalize(), self._show_cases) for group in GROUPS}
         self.model = Choice("Model", self._show_cases)
@@ -120,8 +121,8 @@ class StudyPage(Page):
 
     def _show_exhibit(self) -> None:
         exhibit = self._exhibits.get(self.exhibit.key)
-        self._stack.setCurrentWidget(self.table if isinstance(exhibit, Table) else self.plot)
-        if isinstance(exhibit, Table):
+        self._stack.setCurrentWidget(self.table if isinstance(exhibit, ResultTable) else self.plot)
+        if isinstance(exhibit, ResultTable):
             self.table.show_table(exhibit)
             return
         self.plot.figure.clear()

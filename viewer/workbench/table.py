@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from planner.study_tables import Table, cell_text
+from formats.result_table import ResultTable, cell_text
 
 Index = QModelIndex | QPersistentModelIndex
 _NUMBER_PX = 62
@@ -19,7 +19,7 @@ _RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 class _Rows(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
-        self.table = Table("", "", [], [])
+        self.table = ResultTable()
         self.words: Sequence[str] = []
         self.order: list[int] = []
 
@@ -80,12 +80,14 @@ class TableView(QTableView):
         """The places of the rows that show, from the top."""
         return self._rows.order
 
-    def shown(self) -> Table:
+    def shown(self) -> ResultTable:
         """As filtered and sorted."""
         table = self._rows.table
         return replace(table, rows=[table.rows[place] for place in self.order])
 
-    def show_table(self, table: Table, kept: Iterable[int] | None = None, words: Sequence[str] = ()) -> None:
+    def show_table(
+        self, table: ResultTable, kept: Iterable[int] | None = None, words: Sequence[str] = ()
+    ) -> None:
         """``words`` stand for the table's own header on the screen."""
         rows, header, words = self._rows, self.horizontalHeader(), list(words or table.header)
         sorted_by = (

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from clinical.auc import auc
 from clinical.microwave.learning import metrics
 from clinical.microwave.learning.detection import CLASSIFIERS, DEFAULT_CLASSIFIER, fit_classifier, patterns
 from clinical.microwave.learning.diagnosis import vote_share
@@ -69,10 +70,10 @@ def monte_carlo(
             train = draw_training(women, of_scan, share, rng).repeat(signals)
         truth = positive[~train]
         scores = fit_classifier(name, flat[train], positive[train], rng).score(flat[~train])
-        channel_auc = metrics.auc(truth, scores)
+        channel_auc = auc(truth, scores)
         if split != "signal":
             truth, scores = truth[::signals], vote_share(scores.reshape(-1, signals))
-        area, matrix = metrics.auc(truth, scores), metrics.confusion(truth, scores >= 0.5).tolist()
+        area, matrix = auc(truth, scores), metrics.confusion(truth, scores >= 0.5).tolist()
         curve = metrics.roc(truth, scores).tolist()
         return Performance(
             "",

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from clinical.auc import auc
 from clinical.microwave.learning import metrics
 from clinical.microwave.learning.diagnosis import (
     PAPER_PROCESSINGS,
@@ -124,6 +125,6 @@ def _compare_topologies(
             order = nearest_first(study.rig, np.array([record.tumor_mm for record in study.records]))
             ranked = np.take_along_axis(validation.held_out(choices[-1]), order, axis=1)
             evaluation.nearest[name] = [
-                round(metrics.auc(study.positive, vote_share(ranked[:, : last + 1])), 4)
+                round(auc(study.positive, vote_share(ranked[:, : last + 1])), 4)
                 for last in range(order.shape[1])
             ]

@@ -4,13 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from clinical.auc import auc
 from clinical.microwave.learning.results import FALSE_RATES, Performance
-
-
-def auc(positive: np.ndarray, scores: np.ndarray) -> float:
-    """The chance that a positive outscores a negative; a tie counts a half."""
-    _, false, true = _operating_points(positive, scores)
-    return float(np.trapezoid(np.append(0, true), np.append(0, false)))
 
 
 def auc_interval(positive: np.ndarray, scores: np.ndarray, groups: np.ndarray) -> tuple[float, float]:

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clinical.auc import auc
 from clinical.microwave.learning import metrics
 from clinical.microwave.learning.diagnosis import Topology, needs_position, scan_score
 from clinical.microwave.learning.forest import Binned, ForestSettings, GroupedForest
 from clinical.microwave.learning.results import Performance
-from clinical.microwave.learning.splits import Fold, make_folds, matched_pairs
+from clinical.microwave.learning.splits import make_folds, matched_pairs
 from clinical.microwave.learning.study import ScanStudy
 from clinical.microwave.learning.tuning import TRIALS, tune
 from clinical.microwave.rigs import channel_angles_deg
+from clinical.splits import Split, tested
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,7 @@ class CrossValidation:
 
     def held_out(self, topology: Topology) -> np.ndarray:
         """(scans, channels), each scan from the fold that tested it."""
-        tested_in = np.argmax([fold.test for fold in self.folds], axis=0)
-        return self.channel_scores(topology)[tested_in, np.arange(len(tested_in))]
+        return self.channel_scores(topology)[self._tested_in, np.arange(len(self.positive))]
 
     def contributions(self, topology: Topology) -> np.ndarray:
         return np.mean([shares for angles in topology.forests for _, shares in self._fit(angles)], axis=0)
@@ -83,23 +84,28 @@ class CrossValidation:
             metrics.best_threshold(positive[fold.train], scan_score(answers[fold.train], self._processing))
             for fold, answers in zip(self.folds, self.channel_scores(topology), strict=True)
         ]
-        called = scores >= np.array(thresholds) @ [fold.test for fold in self.folds]
+        called = scores >= np.array(thresholds)[self._tested_in]
         matrix = metrics.confusion(positive, called)
         return Performance(
             part,
             self._processing,
             self._split,
             snr_db,
-            auc=metrics.auc(positive, scores),
+            auc=auc(positive, scores),
             interval=metrics.auc_interval(positive, scores, self._shapes),
             roc=metrics.roc(positive, scores).round(3).tolist(),
             confusion=matrix.tolist(),
             rates=metrics.rates(matrix),
-            channel_auc=metrics.auc(positive.repeat(used.sum()), channels[:, used].ravel()),
+            channel_auc=auc(positive.repeat(used.sum()), channels[:, used].ravel()),
             variant=variant,
             thresholds=np.round(thresholds, 3).tolist(),
             needs_position=needs_position(self._processing),
         )
+
+    @property
+    def _tested_in(self) -> np.ndarray:
+        scans, folds = tested(self.folds)
+        return folds[np.argsort(scans)]
 
     def _fit(self, angles: tuple[int, ...]) -> list[tuple[np.ndarray, np.ndarray]]:
         if angles in self._fitted:
@@ -107,7 +113,7 @@ class CrossValidation:
         features = self._features[:, np.isin(self._angles, angles)]
         _, channels, width = features.shape
 
-        def fit(number: int, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
+        def fit(number: int, fold: Split) -> tuple[np.ndarray, np.ndarray]:
             self._report()
             rng = np.random.default_rng([self._effort.seed, number, *angles])
             training = features[fold.train], self.positive[fold.train], self._bags[fold.train]

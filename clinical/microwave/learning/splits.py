@@ -1,50 +1,43 @@
 """Ways to part a study into training and test scans."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from clinical.microwave.learning.study import ScanStudy
+from clinical.splits import FOLDS, Split, deal, splits_of
 from formats.errors import InputError
 
-FOLDS = 5
 
-
-@dataclass(frozen=True)
-class Fold:
-    train: np.ndarray  # (scans,) bool
-    test: np.ndarray
-
-
-def make_folds(study: ScanStudy, positive: np.ndarray, split: str, rng: np.random.Generator) -> list[Fold]:
+def make_folds(study: ScanStudy, positive: np.ndarray, split: str, rng: np.random.Generator) -> list[Split]:
     """Folds by scan, shape, woman or breast; none if some training set would lack a class.
 
     By breast is by woman, and keeps tumor shapes apart as well where one occurs in several breasts.
     """
     if split == "scan":
         pairs = matched_pairs(study, positive, by_scan=True)
-        folds = _folds(rng.permutation(pairs.max() + 1)[pairs] % FOLDS)
+        folds = splits_of(rng.permutation(pairs.max() + 1)[pairs] % FOLDS)
     elif split == "shape":
-        folds = _folds(matched_pairs(study, positive) % FOLDS)
+        folds = splits_of(matched_pairs(study, positive) % FOLDS)
     else:
-        folds = _folds(_deal(study.women, positive, rng))
+        folds = splits_of(_deal(study.women, positive, rng))
         if split == "breast" and len(set(zip(study.shapes, study.women, strict=True))) > len(
             set(study.shapes)
         ):
-            thirds = _folds(matched_pairs(study, positive) % 3)
+            thirds = splits_of(matched_pairs(study, positive) % 3)
             folds = [
-                Fold(a.train & b.train, a.test & b.test)
+                Split(np.intersect1d(a.train, b.train), test)
                 for a in folds
                 for b in thirds
-                if any(a.test & b.test)
+                if len(test := np.intersect1d(a.test, b.test))
             ]
     if split in ("scan", "shape") and not _can_learn(folds, positive):
         # A rare class fell into one fold.
-        folds = _folds(_deal(study.shapes if split == "shape" else np.arange(len(positive)), positive, rng))
+        folds = splits_of(
+            _deal(study.shapes if split == "shape" else np.arange(len(positive)), positive, rng)
+        )
     return folds if _can_learn(folds, positive) else []
 
 
-def _can_learn(folds: list[Fold], positive: np.ndarray) -> bool:
+def _can_learn(folds: list[Split], positive: np.ndarray) -> bool:
     return all(len(set(positive[fold.train])) == 2 for fold in folds)
 
 
@@ -82,15 +75,11 @@ def draw_training(
     raise InputError("One class lies with too few women to be both trained on and tested. Add women.")
 
 
-def _folds(numbers: np.ndarray) -> list[Fold]:
-    return [Fold(numbers != number, numbers == number) for number in np.unique(numbers)]
-
-
 def _group_means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.bincount(groups, values) / np.bincount(groups)
 
 
 def _deal(groups: np.ndarray, positive: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Deal the groups round the folds like cards, one class after the other."""
+    """Each scan's fold, with whole groups dealt out one class after the other."""
     shares = _group_means(groups, positive)
-    return (np.argsort(np.lexsort((rng.random(len(shares)), shares))) % FOLDS)[groups]
+    return deal(shares, rng.random(len(shares)))[groups]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from clinical.microwave.learning.results import PAPER_SPLITS, MicrowaveEvaluation, Performance
-from clinical.sections import Section
+from formats.result_table import ResultTable
 
 _RATES = {
     "accuracy": "accuracy",
@@ -50,7 +50,7 @@ def opening(evaluation: MicrowaveEvaluation) -> str:
     return f"{evaluation.task.capitalize()}: {evaluation.summary}.{notice}{located}"
 
 
-def tables(evaluation: MicrowaveEvaluation) -> list[Section]:
+def tables(evaluation: MicrowaveEvaluation) -> list[ResultTable]:
     noise, splits = noise_name(evaluation.snr_db), evaluation.part("splits")
     noisy = [result for result in splits if result.snr_db == evaluation.snr_db]
     found = [
@@ -70,9 +70,8 @@ def tables(evaluation: MicrowaveEvaluation) -> list[Section]:
             _auc,
             "Mean and span over shuffles. Above 0.5, a split rewards recognising the tumor or the breast.",
         ),
-        Section(
+        ResultTable(
             f"Decisions, {noise}",
-            (),
             ["model", "split", *_RATES.values(), "TN FP FN TP", "AUC per signal", "threshold"],
             [_decisions(result) for result in noisy],
         ),
@@ -91,9 +90,8 @@ def tables(evaluation: MicrowaveEvaluation) -> list[Section]:
             lambda r: f"{r.channel_auc:.2f} → {r.auc:.2f}",
         ),
         _nearest(evaluation),
-        Section(
+        ResultTable(
             "Features that contribute most",
-            (),
             ["model", "share of the fall in impurity"],
             [[name, _leading(shares)] for name, shares in evaluation.contributions.items()],
         ),
@@ -117,11 +115,11 @@ Text = Callable[[Performance], str]
 
 def _pivot(
     title: str, results: list[Performance], row: Text, column: Text, cell: Text, *notes: str
-) -> Section:
+) -> ResultTable:
     cells = {(row(result), column(result)): cell(result) for result in results}
     rows, columns = (list(dict.fromkeys(map(name, results))) for name in (row, column))
     body = [[r, *(cells.get((r, c), "–") for c in columns)] for r in rows]
-    return Section(title, notes, ["model", *columns], body)
+    return ResultTable(title, ["model", *columns], body, notes)
 
 
 def _auc(result: Performance) -> str:
@@ -143,15 +141,14 @@ def _decisions(result: Performance) -> list[str]:
     return [model_name(result), split_name(result), *rates, counts, f"{result.channel_auc:.2f}", cuts]
 
 
-def _nearest(evaluation: MicrowaveEvaluation) -> Section:
+def _nearest(evaluation: MicrowaveEvaluation) -> ResultTable:
     most = max(map(len, evaluation.nearest.values()), default=0)
     counts = [*(count for count in (1, 2, 3, 5, 10, 20, 40) if count < most), most]
     rows = [
         [name, *(f"{areas[count - 1]:.2f}" for count in counts)] for name, areas in evaluation.nearest.items()
     ]
-    return Section(
+    return ResultTable(
         "AUC against the number of channels nearest the true position*, all angles combined",
-        (),
         ["model", *map(str, counts)],
         rows,
     )

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from clinical.auc import auc
 from clinical.microwave.learning import metrics
 from clinical.microwave.learning.detection import CLASSIFIERS, DEFAULT_CLASSIFIER, fit_classifier, patterns
 from clinical.microwave.learning.detection_study import evaluate_detection
@@ -78,7 +79,7 @@ def score_model(model: MicrowaveModel, study: ScanStudy) -> tuple[float, float, 
         raise InputError(f"The model needs scans labelled {no} and {yes}, but there are {study.summary}.")
     scores = np.array([model.classify(scan).score for scan in study.scans])
     groups = study.shapes if study.task == "diagnosis" else study.women
-    return metrics.auc(study.positive, scores), *metrics.auc_interval(study.positive, scores, groups)
+    return auc(study.positive, scores), *metrics.auc_interval(study.positive, scores, groups)
 
 
 def _checked(study: ScanStudy, effort: Effort | None) -> Effort:
@@ -135,7 +136,7 @@ def _train_detection(
         scores[fold.test] = vote_share(fitted.score(rows[fold.test].reshape(-1, width)).reshape(-1, signals))
     if folds:
         card.held_out["woman"] = (
-            metrics.auc(positive, scores),
+            auc(positive, scores),
             *metrics.auc_interval(positive, scores, study.women),
         )
     progress(0.9, "Fitting on all scans")

@@ -41,7 +41,7 @@ SKIN = Debye(15.93, 23.83, 0.831)
 
 @dataclass(frozen=True)
 class Slice:
-    """A coronal slice, centred on the rig's axis. ``labels[i, j]`` is the ``TissueKind`` at x index i, y index j.
+    """A coronal slice, centred on the rig's axis. ``labels[x, y]`` is each pixel's ``TissueKind``.
 
     Seen from the front, x points to the patient's left and y to her head.
     """

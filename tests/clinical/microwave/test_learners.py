@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
+from clinical.auc import auc
 from clinical.microwave.learning import metrics
 from clinical.microwave.learning.detection import decision_plane, fit_classifier
 from clinical.microwave.learning.forest import Binned, ForestSettings
@@ -47,8 +48,8 @@ def test_bags_drawn_by_group_do_not_reward_recognising_the_group(rng):
         Binned(rows, positive, bags).grow(ForestSettings(40, 0.5, 1), rng)
         for bags in (np.arange(1000), groups)
     )
-    assert metrics.auc(positive, by_row.out_of_bag) > 0.99
-    assert metrics.auc(positive, by_group.out_of_bag) < 0.65
+    assert auc(positive, by_row.out_of_bag) > 0.99
+    assert auc(positive, by_group.out_of_bag) < 0.65
 
 
 def test_the_bayesian_search_closes_in_on_a_minimum(rng):
@@ -111,9 +112,9 @@ def test_metrics_agree_with_scikit_learn_even_with_ties(seed):
     positive = np.arange(40) % 3 == 0
     scores = (rng.random(40) + 0.3 * positive).round(1)
     called = scores > 0.6
-    assert metrics.auc(positive, scores) == pytest.approx(sk.roc_auc_score(positive, scores))
+    assert auc(positive, scores) == pytest.approx(sk.roc_auc_score(positive, scores))
     assert np.trapezoid(metrics.roc(positive, scores), dx=0.02) == pytest.approx(
-        metrics.auc(positive, scores), abs=0.02
+        auc(positive, scores), abs=0.02
     )
     expected = {
         "accuracy": sk.accuracy_score(positive, called),

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from clinical.auc import auc
 from clinical.microwave import Settings, load_study, simulate_study
-from clinical.microwave.learning.metrics import auc
 from clinical.microwave.simulator import designs
 from clinical.microwave.simulator.anatomy import slice_volume
 from clinical.microwave.simulator.phantoms import draw_breast, draw_tumor, with_tumor

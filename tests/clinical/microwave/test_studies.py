@@ -53,7 +53,7 @@ def test_the_nearest_channel_is_the_nearest_antennas_own():
 )
 def test_folds_test_each_scan_once_and_keep_their_groups_apart(toy_diagnosis, split, apart):
     folds = make_folds(toy_diagnosis, toy_diagnosis.positive, split, np.random.default_rng(0))
-    assert np.sum([fold.test for fold in folds], axis=0).tolist() == [1] * 36
+    assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(36))
     for fold in folds:
         for groups in (np.arange(36), *(getattr(toy_diagnosis, name) for name in apart)):
             assert not set(groups[fold.train]) & set(groups[fold.test])
@@ -65,7 +65,7 @@ def test_folds_by_shape_do_not_depend_on_the_labels(toy_diagnosis):
     real, other = (
         make_folds(toy_diagnosis, labels, "shape", rng) for labels in (toy_diagnosis.positive, shuffled)
     )
-    np.testing.assert_array_equal([fold.test for fold in real], [fold.test for fold in other])
+    assert [fold.test.tolist() for fold in real] == [fold.test.tolist() for fold in other]
 
 
 def test_a_rare_class_is_spread_over_the_folds(toy_diagnosis):
@@ -86,9 +86,9 @@ def test_a_folds_tuning_and_threshold_never_see_its_test_scans(toy_diagnosis):
     effort = replace(QUICK, trials=2)
     first = CrossValidation(toy_diagnosis, features, "FE", "shape", effort)
     fold = first.folds[0]
-    second = CrossValidation(
-        toy_diagnosis, np.where(fold.test[:, None, None], 0, features), "FE", "shape", effort
-    )
+    blanked = features.copy()
+    blanked[fold.test] = 0
+    second = CrossValidation(toy_diagnosis, blanked, "FE", "shape", effort)
     np.testing.assert_array_equal(*(each.channel_scores(topology)[0, fold.train] for each in (first, second)))
     assert first.result(topology, "", None).thresholds[0] == second.result(topology, "", None).thresholds[0]
 

@@ -41,6 +41,10 @@ def enter(qtbot, field, text):
         qtbot.keyClicks(field, text)
 
 
+def button(panel, text):
+    return next(each for each in panel.activity.buttons if each.text() == text)
+
+
 def click(qtbot, button):
     qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
@@ -138,7 +142,7 @@ def test_she_retrains_on_her_own_table_after_explaining_its_codes(qtbot, opened,
         monkeypatch, write(tmp_path / "own.csv", columns), tmp_path / "own.model", tmp_path / "map.json"
     )
     panel = opened(RecurrencePanel)
-    click(qtbot, panel.activity.buttons["Train on my table…"])
+    click(qtbot, button(panel, "Train on my table…"))
     qtbot.waitUntil(lambda: panel.findChild(MappingDialog) is not None, timeout=60_000)
     dialog = panel.findChild(MappingDialog)
     row = dialog.rows["relapse"]
@@ -158,13 +162,13 @@ def test_a_refused_table_or_model_is_explained_and_the_old_model_stays(qtbot, op
     table = write(tmp_path / "few.csv", women(20))
     answer_dialogs(monkeypatch, table, table, tmp_path / "own.model")
     panel = opened(TreatmentPanel)
-    click(qtbot, panel.activity.buttons["Train on my table…"])
+    click(qtbot, button(panel, "Train on my table…"))
     assert "files being read" in panel.activity.message.text()
     with qtbot.waitSignal(panel.worker.failed, timeout=60_000):
-        click(qtbot, panel.activity.buttons["Train on my table…"])
+        click(qtbot, button(panel, "Train on my table…"))
     assert "50 usable rows" in panel.activity.message.text()
     with qtbot.waitSignal(panel.worker.failed):
-        click(qtbot, panel.activity.buttons["Open model…"])
+        click(qtbot, button(panel, "Open model…"))
     assert "not a breastplan treatment model" in panel.activity.message.text()
     assert "METABRIC" in panel.model_title.text()
     assert not (tmp_path / "own.model").exists()
@@ -175,7 +179,7 @@ def test_closing_in_mid_training_leaves_no_file(qtbot, opened, tmp_path, monkeyp
     answer_dialogs(monkeypatch, table, tmp_path / "own.model")
     panel = opened(TreatmentPanel, {})
     with qtbot.waitSignal(panel.worker.progressed, timeout=60_000):
-        click(qtbot, panel.activity.buttons["Train on my table…"])
+        click(qtbot, button(panel, "Train on my table…"))
     panel.shut_down()
     assert list(tmp_path.iterdir()) == [table]
 

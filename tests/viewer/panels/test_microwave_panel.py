@@ -26,7 +26,8 @@ def click(qtbot, panel, monkeypatch):
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *arguments: (str(path), ""))
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *arguments: str(path))
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (str(save), ""))
-        qtbot.mouseClick(panel.activity.buttons[text], Qt.MouseButton.LeftButton)
+        (button,) = (each for each in panel.activity.buttons if each.text() == text)
+        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
         qtbot.waitUntil(lambda: not panel.is_busy, timeout=300_000)
 
     return press
