@@ -1,6 +1,5 @@
 """An index of real scans before and after surgery, each with the operation that was done."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -72,8 +71,7 @@ def _pair(row: Row, index: Path) -> Pair:
 
 
 def _hour(row: Row) -> float | None:
-    text = re.sub(r"(?i) [ap]m$", "", row["clock"])  # A spreadsheet takes 2:30 for a time of day.
     try:
-        return typed_hour(text) if text else None
+        return typed_hour(row["clock"]) if row["clock"] else None
     except ValueError as error:
         raise InputError(f"The clock is {row['clock']!r}. Write 2:30 or 2.5 for half past two.") from error
