@@ -145,7 +145,7 @@ class CohortPanel(SidePanel):
             if not isinstance(result[0], Table):
                 self._switch_to(result[0], out, result[1])
                 return
-            dialog = MappingDialog(*result, self)
+            dialog = MappingDialog(*result, self, tables)
             if mapping:
                 dialog.show_mapping(mapping)
             dialog.accepted.connect(lambda: self._retrain(tables, out, dialog.mapping()))

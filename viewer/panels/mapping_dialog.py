@@ -1,5 +1,6 @@
 """The dialog in which a user says what her table's columns and codes mean."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from clinical.cohorts.decoding import usual
 from clinical.details import VARIABLES
 from formats.errors import InputError
 from formats.tables import Table
+from formats.writable import check_output
 from viewer.panels.details_form import MISSING, Choice
 from viewer.style import label
 
@@ -92,8 +94,9 @@ class VariableRow(QWidget):
 
 
 class MappingDialog(QDialog):
-    def __init__(self, table: Table, reason: str, parent: QWidget) -> None:
+    def __init__(self, table: Table, reason: str, parent: QWidget, inputs: Sequence[Path] = ()) -> None:
         super().__init__(parent)
+        self._inputs = inputs
         self.setWindowTitle("What your columns mean")
         self.resize(520, 620)
         self.message = label(reason, "warning")
@@ -140,6 +143,7 @@ class MappingDialog(QDialog):
     def _save(self) -> None:
         if name := QFileDialog.getSaveFileName(self, "Save the column mapping", "mapping.json", _FILTER)[0]:
             try:
+                check_output(Path(name), self._inputs)
                 self.mapping().save(Path(name))
             except InputError as error:
                 self.message.setText(str(error))

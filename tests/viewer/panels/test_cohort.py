@@ -184,6 +184,18 @@ def test_closing_in_mid_training_leaves_no_file(qtbot, opened, tmp_path, monkeyp
     assert list(tmp_path.iterdir()) == [table]
 
 
+def test_a_mapping_is_not_saved_over_its_table(qtbot, opened, tmp_path, monkeypatch):
+    path = write(tmp_path / "own.csv", {"age": [50]})
+    before, dialog = (
+        path.read_bytes(),
+        MappingDialog(open_table(path), "", opened(TreatmentPanel, {}), [path]),
+    )
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+    dialog.show()
+    click(qtbot, dialog.save_button)
+    assert "files being read" in dialog.message.text() and path.read_bytes() == before
+
+
 def test_column_names_and_codes_stay_text_in_the_mapping_dialog(qtbot, opened, tmp_path):
     name = "<b>a&b</b> 乳 " + "x" * 300
     table = open_table(write(tmp_path / "own.csv", {"age": [50], name: ["<i>y"]}))
