@@ -10,25 +10,25 @@ from pathlib import Path
 import numpy as np
 
 from clinical import recurrence, treatment
-from clinical.cohorts import ClinicalCohort, read_cohort
+from clinical.cohorts import Patients, read_cohort
 from clinical.sections import interval
 
 SHUFFLES = 5
 
 
-def shuffled(cohort: ClinicalCohort, outcomes: tuple[str, ...], seed: int) -> ClinicalCohort:
+def shuffled(cohort: Patients, outcomes: tuple[str, ...], seed: int) -> Patients:
     """Outcomes change hands among the women who have them."""
     rows = np.flatnonzero(np.isfinite(cohort.matrix(outcomes)).all(axis=1))
     women, order = cohort.take(rows), np.random.default_rng(seed).permutation(len(rows))
     return replace(women, values=women.values | {key: women.values[key][order] for key in outcomes})
 
 
-def auc(cohort: ClinicalCohort, features: str = "before-treatment") -> dict:
+def auc(cohort: Patients, features: str = "before-treatment") -> dict:
     settings = treatment.Settings(features, models=(), selection=False, repeats=1)
     return treatment.evaluate(cohort, settings=settings).result["models"]["default"]
 
 
-def concordance(cohort: ClinicalCohort) -> dict:
+def concordance(cohort: Patients) -> dict:
     return recurrence.evaluate(cohort, settings=recurrence.Settings(models=())).result["models"]["default"]
 
 

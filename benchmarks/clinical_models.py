@@ -9,7 +9,7 @@ from pathlib import Path
 
 from assets import asset_path
 from clinical import recurrence, treatment
-from clinical.cohorts import ClinicalCohort, read_cohort
+from clinical.cohorts import Patients, read_cohort
 from clinical.recurrence.model import SHIPPED as SHIPPED_RECURRENCE
 from clinical.recurrence.patients import ROUTINE_DETAILS
 from clinical.recurrence.training import describe
@@ -17,7 +17,7 @@ from clinical.treatment.model import SHIPPED as SHIPPED_TREATMENT
 from clinical.treatment.training import describe as describe_shares
 
 
-def fit_treatment(metabric: ClinicalCohort, duke: ClinicalCohort) -> treatment.TreatmentModel:
+def fit_treatment(metabric: Patients, duke: Patients) -> treatment.TreatmentModel:
     model = treatment.train(metabric)
     result = treatment.evaluate(duke, fitted=model).result
     scores = result["models"]["default"]
@@ -28,7 +28,7 @@ def fit_treatment(metabric: ClinicalCohort, duke: ClinicalCohort) -> treatment.T
     return replace(model, card=replace(model.card, validation=[*model.card.validation, elsewhere]))
 
 
-def fit_recurrence(cohort: ClinicalCohort, others: list[ClinicalCohort]) -> recurrence.RecurrenceModel:
+def fit_recurrence(cohort: Patients, others: list[Patients]) -> recurrence.RecurrenceModel:
     model = recurrence.train(cohort, cohort.usable_details(ROUTINE_DETAILS))
     validation = list(model.card.validation)
     for other in others:

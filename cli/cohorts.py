@@ -11,7 +11,7 @@ from formats.errors import InputError
 from formats.writable import check_output
 
 if TYPE_CHECKING:
-    from clinical.cohorts import ClinicalCohort
+    from clinical.cohorts import Patients
 
 Run = Callable[[argparse.Namespace], Reply]
 
@@ -62,7 +62,7 @@ def add_commands(
     return training, evaluating
 
 
-def read(paths: Sequence[Path], mapping: Path | None, scores: Sequence[str] = ()) -> "ClinicalCohort":
+def read(paths: Sequence[Path], mapping: Path | None, scores: Sequence[str] = ()) -> "Patients":
     from clinical.cohorts import ColumnMapping, read_cohort
 
     return read_cohort(*paths, mapping=ColumnMapping.load(mapping) if mapping else None, scores=scores)
@@ -70,7 +70,7 @@ def read(paths: Sequence[Path], mapping: Path | None, scores: Sequence[str] = ()
 
 def read_study(
     arguments: argparse.Namespace, scores: Sequence[str] = ()
-) -> tuple["ClinicalCohort", "ClinicalCohort | None"]:
+) -> tuple["Patients", "Patients | None"]:
     if arguments.report:
         check_output(arguments.report, files_read(arguments, "report"))
     cohort = read(arguments.tables, arguments.mapping, scores)
@@ -81,7 +81,7 @@ def given(arguments: argparse.Namespace, *options: str) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in options if getattr(arguments, name) is not None}
 
 
-def train_and_save(arguments: argparse.Namespace, train: Callable[["ClinicalCohort"], Any]) -> Reply:
+def train_and_save(arguments: argparse.Namespace, train: Callable[["Patients"], Any]) -> Reply:
     check_output(arguments.out, files_read(arguments))
     cohort = read(arguments.tables, arguments.mapping)
     model = train(cohort)

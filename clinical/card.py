@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from clinical.cohorts import ClinicalCohort, Intake
+from clinical.cohorts import Intake, Patients
 from clinical.details import DETAILS, labels
 from clinical.encoding import Encoder, Support
 from clinical.stored import check_types
@@ -32,7 +32,7 @@ class Card:
     @classmethod
     def of(
         cls,
-        cohort: ClinicalCohort,
+        cohort: Patients,
         intake: Intake,
         keys: Sequence[str],
         *,

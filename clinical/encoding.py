@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from clinical.cohorts import ClinicalCohort
+from clinical.cohorts import Patients
 from clinical.details import DETAILS, DISTANT_SPREAD, labels
 
 MIN_PER_LEVEL = 10
@@ -162,7 +162,7 @@ class Support:
                 spans[key] = [math.floor(lowest), math.floor(low), math.ceil(high), math.ceil(highest)]
         return cls(spans)
 
-    def cover(self, cohort: ClinicalCohort) -> list[Coverage]:
+    def cover(self, cohort: Patients) -> list[Coverage]:
         """How each row stands. Some are beyond the model for a reason that is not among its details."""
         spread = {key: cohort.column(key) == DETAILS[key].encode(at) for key, at in DISTANT_SPREAD.items()}
         seen = np.any([rows for key, rows in spread.items() if key in self.spans], axis=0)

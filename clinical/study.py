@@ -6,31 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from clinical.cohorts import ClinicalCohort, Intake
+from clinical.cohorts import Intake, Patients
 from clinical.details import labels
 from clinical.splits import FOLDS, Split, external, sample_rows, stratified_folds
 
-Eligibility = Callable[[ClinicalCohort, ClinicalCohort | None], tuple[ClinicalCohort, Intake]]
+Eligibility = Callable[[Patients, Patients | None], tuple[Patients, Intake]]
 """Picks the usable women of a cohort, leaving out those of a second one."""
 
 
 @dataclass(frozen=True)
 class Sample:
-    train: ClinicalCohort
-    test: ClinicalCohort | None
+    train: Patients
+    test: Patients | None
     intake: Intake
     test_intake: Intake | None
 
     @classmethod
     def of(
         cls,
-        cohort: ClinicalCohort,
-        test: ClinicalCohort | None,
+        cohort: Patients,
+        test: Patients | None,
         select: Eligibility,
         max_rows: int,
         seed: int,
     ) -> "Sample":
-        def sampled(women: ClinicalCohort) -> ClinicalCohort:
+        def sampled(women: Patients) -> Patients:
             return women.take(sample_rows(len(women), max_rows, seed))
 
         train, intake = select(cohort, None)
@@ -39,7 +39,7 @@ class Sample:
         test, test_intake = select(test, train)
         return cls(sampled(train), sampled(test), intake, test_intake)
 
-    def gather(self, read: Callable[[ClinicalCohort], np.ndarray]) -> np.ndarray:
+    def gather(self, read: Callable[[Patients], np.ndarray]) -> np.ndarray:
         return np.concatenate([read(cohort) for cohort in (self.train, self.test) if cohort is not None])
 
     def splits(self, strata: np.ndarray, seed: int) -> list[Split]:

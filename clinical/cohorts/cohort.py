@@ -39,7 +39,7 @@ class Intake:
 
 
 @dataclass(frozen=True)
-class ClinicalCohort:
+class Patients:
     source: Source
     ids: np.ndarray  # (rows,) text; the row's number where the table has no identifier
     identities: np.ndarray  # (rows,) text that is equal for the same woman in two files; "" if unknown
@@ -90,7 +90,7 @@ class ClinicalCohort:
         }
 
     def select(
-        self, reasons: Mapping[str, np.ndarray], seen: "ClinicalCohort | None" = None
+        self, reasons: Mapping[str, np.ndarray], seen: "Patients | None" = None
     ) -> tuple[Self, Intake]:
         """The women to whom no reason applies, each once, and none of whom was ``seen`` in training."""
         known = set() if seen is None else set(seen.identities) - {""}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clinical.cohorts.cohort import ClinicalCohort, NeedsMapping
+from clinical.cohorts.cohort import NeedsMapping, Patients
 from clinical.cohorts.decoding import score
 from clinical.cohorts.layout import Layout, Rule, Source, Values, first_known, squeeze
 from clinical.cohorts.mapping import OTHER_UNITS, PLAIN, ColumnMapping, MappedColumn
@@ -23,12 +23,12 @@ _LAYOUTS = (SEER, DUKE, METABRIC, ROTTERDAM, GBSG, PLAIN)
 
 def read_cohort(
     *paths: Path | str, mapping: ColumnMapping | None = None, scores: Sequence[str] = ()
-) -> ClinicalCohort:
+) -> Patients:
     """Read one or more tables. ``scores`` names further numeric columns to keep under those names.
 
     Files with different variables are joined on the patient's identifier; others are stacked.
     """
-    parts: list[ClinicalCohort] = []
+    parts: list[Patients] = []
     for path in map(Path, paths):
         part = _read_one(path, mapping, scores)
         for index, earlier in enumerate(parts):
@@ -67,7 +67,7 @@ def _id_column(table: Table, layout: Layout) -> Column | None:
     return max(named, key=lambda column: len(squeeze(column.name)), default=None)
 
 
-def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) -> ClinicalCohort:
+def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) -> Patients:
     layouts = (mapping.layout(),) if mapping else _LAYOUTS
     table = open_table(path, layouts)
     layout = next(layout for layout in layouts if layout.fits(table))
@@ -99,7 +99,7 @@ def _read_one(path: Path, mapping: ColumnMapping | None, scores: Sequence[str]) 
         )
     if not is_patient.any():
         raise NeedsMapping(" ".join(notes))
-    return ClinicalCohort(layout.source, ids, identities, _repeats(identities), values, tuple(notes)).take(
+    return Patients(layout.source, ids, identities, _repeats(identities), values, tuple(notes)).take(
         is_patient
     )
 
@@ -162,7 +162,7 @@ def _repeats(identities: np.ndarray) -> np.ndarray:
     return (firsts != np.arange(len(identities))) & (identities != "")
 
 
-def _join(left: ClinicalCohort, right: ClinicalCohort) -> ClinicalCohort:
+def _join(left: Patients, right: Patients) -> Patients:
     """Add the columns of ``right``. A woman who stands in only one of the two is kept."""
     if not set(left.identities) & set(right.identities) - {""}:
         raise InputError(
@@ -177,9 +177,9 @@ def _join(left: ClinicalCohort, right: ClinicalCohort) -> ClinicalCohort:
     return _concatenate(joined, replace(right.take(alone), notes=()))
 
 
-def _concatenate(first: ClinicalCohort, second: ClinicalCohort) -> ClinicalCohort:
+def _concatenate(first: Patients, second: Patients) -> Patients:
     keys = dict.fromkeys([*first.values, *second.values])
-    return ClinicalCohort(
+    return Patients(
         _both_sources(first.source, second.source),
         np.concatenate([first.ids, second.ids]),
         np.concatenate([first.identities, second.identities]),
@@ -199,7 +199,7 @@ def _both_sources(first: Source, second: Source) -> Source:
     return Source(both("key", "+"), both("name", " and "), credit, years, event, limits, banded)
 
 
-def _stack(parts: Sequence[ClinicalCohort]) -> ClinicalCohort:
+def _stack(parts: Sequence[Patients]) -> Patients:
     cohort = reduce(_concatenate, parts)
     # Two clinics may both count from 1, so between files the age has to agree as well.
     ages, codes = np.unique(np.floor(cohort.column("age_years")), return_inverse=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clinical.cohorts import ClinicalCohort, Intake
+from clinical.cohorts import Intake, Patients
 from clinical.extras import lacking
 from clinical.recurrence import mclernon
 from clinical.recurrence.curves import CANDIDATES
@@ -63,8 +63,8 @@ class RecurrenceEvaluation:
 
 
 def evaluate(
-    cohort: ClinicalCohort,
-    test: ClinicalCohort | None = None,
+    cohort: Patients,
+    test: Patients | None = None,
     settings: Settings | None = None,
     progress: Progress = silent,
     fitted: RecurrenceModel | None = None,
@@ -146,7 +146,7 @@ def _with_timing(
     return RecurrenceEvaluation(result | timing.findings | {"protocol": protocol, "models": models}, timing)
 
 
-def _as_in_the_paper(cohort: ClinicalCohort, seen: ClinicalCohort | None) -> tuple[ClinicalCohort, Intake]:
+def _as_in_the_paper(cohort: Patients, seen: Patients | None) -> tuple[Patients, Intake]:
     follow_up, age = follow_up_of(cohort), cohort.column("age_years")
     reasons = {
         "without a relapse": ~follow_up.event,

@@ -7,7 +7,7 @@ import numpy as np
 
 from assets import asset_path
 from clinical.card import Card, common_header, load_model
-from clinical.cohorts import ClinicalCohort
+from clinical.cohorts import Patients
 from clinical.details import Details
 from clinical.encoding import Coverage, Encoder, Support
 from clinical.recurrence.curves import Curves
@@ -69,9 +69,9 @@ class RecurrenceModel:
         FORMAT.write(Path(path), common_header(self.card, self.support) | header, self.curves.to_arrays())
 
     def answer(self, details: Details) -> Prognosis:
-        return self.predict(ClinicalCohort.of_one(details))[0]
+        return self.predict(Patients.of_one(details))[0]
 
-    def predict(self, cohort: ClinicalCohort) -> list[Prognosis]:
+    def predict(self, cohort: Patients) -> list[Prognosis]:
         raw = cohort.matrix(self.card.details)
         chunks = np.array_split(raw, len(raw) // 10_000 + 1)
         curves = (curve for chunk in chunks for curve in self.curves.relapse_free(chunk))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from clinical.cohorts import ClinicalCohort, Intake
+from clinical.cohorts import Intake, Patients
 from clinical.recurrence.curves import supported_months
 from clinical.recurrence.survival import SurvivalTimes
 from formats.errors import InputError
@@ -24,13 +24,11 @@ ROUTINE_DETAILS = (
 """What a pathology report gives today. No treatment is among them, so none can seem to help or harm."""
 
 
-def follow_up_of(cohort: ClinicalCohort) -> SurvivalTimes:
+def follow_up_of(cohort: Patients) -> SurvivalTimes:
     return SurvivalTimes(cohort.column("months"), cohort.column("relapse") == 1)
 
 
-def select_followed(
-    cohort: ClinicalCohort, seen: ClinicalCohort | None = None
-) -> tuple[ClinicalCohort, Intake]:
+def select_followed(cohort: Patients, seen: Patients | None = None) -> tuple[Patients, Intake]:
     """The women whose relapse, or last visit without one, has a known time."""
     if cohort.source.key == "seer":
         raise InputError(
@@ -48,7 +46,7 @@ def select_followed(
     return women, intake
 
 
-def choose_details(cohort: ClinicalCohort, details: Sequence[str] | None) -> tuple[str, ...]:
+def choose_details(cohort: Patients, details: Sequence[str] | None) -> tuple[str, ...]:
     if details is None:
         return cohort.usable_details((*ROUTINE_DETAILS, "er_fmol", "pr_fmol"))
     return cohort.usable_details(details, strict=True)

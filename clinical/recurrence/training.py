@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clinical.card import Card
-from clinical.cohorts import ClinicalCohort
+from clinical.cohorts import Patients
 from clinical.encoding import Support
 from clinical.recurrence.curves import CANDIDATES, Curves, choose, supported_months
 from clinical.recurrence.model import RecurrenceModel
@@ -24,7 +24,7 @@ _LIMITS = (
 
 
 def train(
-    cohort: ClinicalCohort, details: Sequence[str] | None = None, seed: int = 0, progress: Progress = silent
+    cohort: Patients, details: Sequence[str] | None = None, seed: int = 0, progress: Progress = silent
 ) -> RecurrenceModel:
     """Without ``details``, every routine one that the table holds is used."""
     women, intake = select_followed(cohort)

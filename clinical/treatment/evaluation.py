@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from clinical.cohorts import ClinicalCohort
+from clinical.cohorts import Patients
 from clinical.encoding import Encoder
 from clinical.extras import lacking
 from clinical.splits import MAX_STUDY_ROWS, Split, check_at_least, sample_rows
@@ -76,8 +76,8 @@ class _Data:
 
 
 def evaluate(
-    cohort: ClinicalCohort,
-    test: ClinicalCohort | None = None,
+    cohort: Patients,
+    test: Patients | None = None,
     settings: Settings | None = None,
     progress: Progress = silent,
     fitted: TreatmentModel | None = None,

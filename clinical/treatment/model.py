@@ -8,7 +8,7 @@ import numpy as np
 
 from assets import asset_path
 from clinical.card import Card, common_header, load_model
-from clinical.cohorts import ClinicalCohort
+from clinical.cohorts import Patients
 from clinical.details import Details
 from clinical.encoding import Coverage, Encoder, Support
 from clinical.treatment.classifiers import Classifier, from_arrays
@@ -77,9 +77,9 @@ class TreatmentModel:
         return self.classifier.predict(self.encoder.with_splines(self.encoder.inputs(raw)))
 
     def answer(self, details: Details) -> PlanShares:
-        return self.predict(ClinicalCohort.of_one(details))[0]
+        return self.predict(Patients.of_one(details))[0]
 
-    def predict(self, cohort: ClinicalCohort) -> list[PlanShares]:
+    def predict(self, cohort: Patients) -> list[PlanShares]:
         """An answer for each row. Beyond ``MAX_EXPLAINED_ROWS`` rows the weights are left out."""
         raw = cohort.matrix(self.encoder.keys)
         values = shapley_values(self.shares, raw) if len(raw) <= MAX_EXPLAINED_ROWS else None

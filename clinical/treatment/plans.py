@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clinical.cohorts import ClinicalCohort, Intake
+from clinical.cohorts import Intake, Patients
 from clinical.details import DETAILS
 from formats.errors import InputError
 
@@ -39,7 +39,7 @@ def plan_names(axis: str) -> list[str]:
     ]
 
 
-def choose_axis(cohort: ClinicalCohort) -> str:
+def choose_axis(cohort: Patients) -> str:
     """Surgery against none, as in the paper, unless nearly everyone had surgery of a known type."""
     surgery = cohort.column("surgery")
     known = surgery[np.isfinite(surgery)]
@@ -48,9 +48,7 @@ def choose_axis(cohort: ClinicalCohort) -> str:
     return "any" if unoperated > least or untyped > len(known) / 2 else "type"
 
 
-def select_treated(
-    cohort: ClinicalCohort, axis: str, seen: ClinicalCohort | None = None
-) -> tuple[ClinicalCohort, Intake]:
+def select_treated(cohort: Patients, axis: str, seen: Patients | None = None) -> tuple[Patients, Intake]:
     """The women whose plan is known."""
     if axis not in SURGERY_AXES:
         raise InputError(f"The surgery axis cannot be “{axis}”. Use one of: {', '.join(SURGERY_AXES)}.")
@@ -68,12 +66,12 @@ def select_treated(
     return women, intake
 
 
-def received(cohort: ClinicalCohort, axis: str) -> np.ndarray:
+def received(cohort: Patients, axis: str) -> np.ndarray:
     surgery = cohort.column("surgery") == 2 if axis == "type" else cohort.column("surgery") > 0
     return (4 * surgery + 2 * cohort.column("radiotherapy") + cohort.column("chemotherapy")).astype(int)
 
 
-def choose_details(cohort: ClinicalCohort, features: str | Sequence[str]) -> tuple[str, ...]:
+def choose_details(cohort: Patients, features: str | Sequence[str]) -> tuple[str, ...]:
     """``features`` is the name of a set, or a list of details."""
     if not isinstance(features, str):
         return cohort.usable_details(features, strict=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clinical.card import Card
-from clinical.cohorts import ClinicalCohort
+from clinical.cohorts import Patients
 from clinical.encoding import Encoder, Support
 from clinical.sections import interval, percent
 from clinical.splits import FOLDS, MAX_STUDY_ROWS, sample_rows, stratified_folds
@@ -31,7 +31,7 @@ _LIMITS = (
 
 
 def train(
-    cohort: ClinicalCohort,
+    cohort: Patients,
     features: str | Sequence[str] = "before-treatment",
     surgery: str | None = None,
     seed: int = 0,

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from clinical.cohorts import ClinicalCohort, ColumnMapping, NeedsMapping, read_cohort
+from clinical.cohorts import ColumnMapping, NeedsMapping, Patients, read_cohort
 from clinical.cohorts.reading import open_table
 from formats.progress import Progress
 from formats.tables import Table
@@ -44,7 +44,7 @@ class CohortPanel(SidePanel):
     def load_model(self, source: Path | str) -> Any:
         raise NotImplementedError
 
-    def train_model(self, cohort: ClinicalCohort, progress: Progress) -> Any:
+    def train_model(self, cohort: Patients, progress: Progress) -> Any:
         """Runs off the GUI thread."""
         raise NotImplementedError
 

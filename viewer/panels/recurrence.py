@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from clinical.cohorts import ClinicalCohort
+from clinical.cohorts import Patients
 from clinical.recurrence import Prognosis, RecurrenceModel, train
 from clinical.recurrence.model import DISCLAIMER, SHIPPED
 from clinical.recurrence.summary import answer_lines
@@ -78,7 +78,7 @@ class RecurrencePanel(CohortPanel):
     def load_model(self, source: Path | str) -> RecurrenceModel:
         return RecurrenceModel.load(source)
 
-    def train_model(self, cohort: ClinicalCohort, progress: Progress) -> RecurrenceModel:
+    def train_model(self, cohort: Patients, progress: Progress) -> RecurrenceModel:
         return train(cohort, progress=progress)
 
     def show_answer(self, answer: Prognosis) -> None:

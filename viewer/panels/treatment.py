@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
 
-from clinical.cohorts import ClinicalCohort
+from clinical.cohorts import Patients
 from clinical.details import DETAILS
 from clinical.sections import percent
 from clinical.treatment import PlanShares, TreatmentModel, train
@@ -72,7 +72,7 @@ class TreatmentPanel(CohortPanel):
     def load_model(self, source: Path | str) -> TreatmentModel:
         return TreatmentModel.load(source)
 
-    def train_model(self, cohort: ClinicalCohort, progress: Progress) -> TreatmentModel:
+    def train_model(self, cohort: Patients, progress: Progress) -> TreatmentModel:
         return train(cohort, progress=progress)
 
     def show_answer(self, answer: PlanShares) -> None:
