@@ -13,9 +13,21 @@ if TYPE_CHECKING:
     from planner.case import Case, open_case
     from planner.outcome import Outcome, predict, simulate
     from planner.plan import Plan, PlanDoesNotFit
+    from planner.report_text import ReportReading, read_report
 
-__all__ = ["Case", "InputError", "Outcome", "Plan", "PlanDoesNotFit", "open_case", "predict", "simulate"]
-_HOMES = ("planner.plan", "planner.case", "planner.outcome")
+__all__ = [
+    "Case",
+    "InputError",
+    "Outcome",
+    "Plan",
+    "PlanDoesNotFit",
+    "ReportReading",
+    "open_case",
+    "predict",
+    "read_report",
+    "simulate",
+]
+_HOMES = ("planner.plan", "planner.report_text", "planner.case", "planner.outcome")
 
 
 def __getattr__(name: str) -> Any:

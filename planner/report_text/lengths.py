@@ -1,99 +1,102 @@
-"""The lengths in a report, each told from the others by the words around it."""
+"""The tumor's distance from the nipple and from the skin, and its size."""
 
 import re
 
-from planner.report_text.doubts import Ask, listed, only
+from planner.report_text.evidence import Evidence
+from planner.report_text.numbers import AXIS, has_unit, is_range, largest_mm
+from planner.report_text.phrases import HOURS, Phrase, Sentence
+from planner.report_text.size import MEASURES, tumor_sizes
+from planner.report_text.terms import Term
 
-LESION = r"(?:mass|lesion|tumou?r|nodule|focus|cancer|carcinoma)"
-_NUMBER = r"(?:\d{1,4}(?:[.,]\d{1,3})?|\.\d{1,2})(?!\d)"
-_UNIT = r"(?:[cm]m|(?:centi|milli)met(?:er|re)s?)"
-_PART = re.compile(rf"({_NUMBER})(?:[ -]?({_UNIT}))?")
-_ONE = rf"{_NUMBER}(?:[ -]?{_UNIT})?"
-_LENGTH = re.compile(rf"(?<![a-z\d./]){_ONE}(?: ?(?:x|by|-|to) ?{_ONE}){{0,2}}")
-_CALLED = r"(?:[ :=(~]{1,3}(?:of|is|at|about|approximately|approx\.?|up to)){0,3}[ :=(~]{0,3}$"
-_FROM = r" ?(?:away |distance )?(?:from|to|of) (?:the )?(?:left |right )?"
-_DISTANCE = rf"(?:[ -](?:to[ -])?{LESION})? distance"
-# What a length is, by the words after it or else before it. None marks a length that a plan has no use for.
-_AFTER = {
-    "distance from the nipple": rf"{_FROM}nipple| ?(?:fn|cfn|dfn)\b| nipple distance(?![ :=]{{1,3}}\d)",
-    "depth": r" ?(?:deep(?! to (?!(?:the )?skin))|in depth|depth(?! ?[:=]? ?(?:of )?\d))\b"
-    r"| ?(?:from|to|below|beneath|under) (?:the )?skin",
-    None: rf"{_FROM}(?:chest|pector|muscle|areola)| from [a-z]"
-    r"| ?(?:margins?\b(?! ?[:=]? ?\d)|(?:axillary |lymph ){0,2}node)"
-    r"| ?(?:clip|cyst|ha?ematoma|seroma)"
-    r"| ?(?:behind|above|below|deep to|(?:anterior|posterior|superior|inferior|medial|lateral) to)\b",
-    "diameter": rf" ?(?:in (?:diameter|size)|across)|(?: [a-z-]{{1,20}}){{0,2}} {LESION}",
+_FIELDS = {
+    "from_nipple_mm": ("distance from the nipple", 0, 250),
+    "from_skin_mm": ("distance from the skin", 0, 120),
+    "depth_mm": ("depth", 0, 120),
+    "diameter_mm": ("diameter", 1, 150),
 }
-_BEFORE = {
-    "distance from the nipple": rf"(?:(?:from|to) (?:the )?nipple|nipple{_DISTANCE}|\bd?fn|\bn ?\+){_CALLED}",
-    "depth": rf"(?<!rior )(?<!mid[ -])(?<!middle )\bdepth(?: (?:from|below) (?:the )?skin)?{_CALLED}"
-    rf"|(?:skin{_DISTANCE}|distance (?:from|to) (?:the )?skin){_CALLED}",
-    None: rf"\b(?:margin|previously|distance|thickening|thickness){_CALLED}"
-    rf"|\b(?:node|cyst)s?(?: measur(?:es|ing))?{_CALLED}",
-    "diameter": rf"\b(?:size|diameter|measur(?:es|ing)|{LESION}){_CALLED}",
-}
-_LIMITS_MM = {"distance from the nipple": (0, 250), "depth": (0, 120), "diameter": (1, 150)}
+_BOUND = re.compile(
+    r"(?:at least|(?:more|less|greater|smaller|larger) than|within|under|over|between \S+ and|[<>≤≥]) ?$"
+)
+_REACHES = re.compile(r"\b(?:extend\w*|extension|towards?|into|reach\w*|involv\w+)\b[^,.;]{0,25}$")
+_ALONG_AN_AXIS = re.compile(rf" ?\(?(?:in )?(?:the )?{AXIS}")
 
 
-def _role(before: str, after: str, default: str | None) -> str | None:
-    """The words after a length decide, unless colons show that each label stands before its value."""
-    leading = [role for role, pattern in _BEFORE.items() if re.search(pattern, before)]
-    trailing = [role for role, pattern in _AFTER.items() if re.match(pattern, after)]
-    labelled = before.rstrip().endswith((":", "=")) or re.match(r"[a-z ]{1,30}[:=] ?\d", after)
-    if (labelled and leading not in ([], ["diameter"])) or trailing == ["diameter"]:
-        return [*leading, *trailing][0]
-    return [*trailing, *leading, default][0]
-
-
-def lengths_mm(text: str, ask: Ask) -> list[float | None]:
-    """The distance from the nipple, the depth and the diameter, from plain text without its clock hours."""
-    found: dict[str, list[float]] = {role: [] for role in _LIMITS_MM}
-    doubtful = set()
-    previous_end = 0
-    for match in _LENGTH.finditer(text):
-        parts = _PART.findall(match[0])
-        has_unit = any(unit for _, unit in parts)
-        before = text[max(previous_end, match.start() - 60) : match.start()]
-        after = text[match.end() : match.end() + 60]
-        stands_alone = re.search(r"[,;] $", before) and re.match(r"[,;.]|$", after)
-        role = _role(before, after, "diameter" if has_unit or "x" in match[0] or stands_alone else None)
-        if not has_unit and re.search(r"\b(?:bi-?rads|grade|stage|category|acr)[ :]{0,2}$", before):
-            role = None
-        # Words that named this length must not name the next one too.
-        named = role is not None and role != "diameter" and re.match(_AFTER[role], after)
-        previous_end = match.end()
-        if named and not re.search(_BEFORE[role], before):
-            previous_end += named.end()
-        if role is None:
-            continue
-        if problem := _problem(match[0], parts, role):
-            doubtful.add(role)
-            ask(f'"{match[0]}" {problem}. What is the {role}, in mm?')
-        else:
-            found[role].append(_largest_mm(parts))
-
-    def single(role: str) -> float | None:
-        value = only(
-            found[role],
-            lambda all_: ask(f"The {role} could be {listed(all_)} mm. Is there more than one lesion?"),
+def read_lengths(tied: list[Phrase], sentences: list[Sentence], text: str, evidence: Evidence) -> None:
+    sizes = tumor_sizes(sentences, tied, text)
+    axes = [term for term in sizes if _ALONG_AN_AXIS.match(text, term.span[1])]
+    for phrase in tied:
+        for term in phrase.of("from_nipple"):
+            _add("from_nipple_mm", term, text, evidence)
+        for term in phrase.of("from_skin"):
+            of_centre = phrase.says("centre", "center", "centred", "centered", "epicenter", "epicentre")
+            _add("depth_mm" if of_centre else "from_skin_mm", term, text, evidence)
+        for term in phrase.of("depth"):
+            if axes and term.text[0].isdigit():  # "18 mm wide, 9 mm deep" is the tumor's own thickness.
+                axes.append(term)
+                sizes.append(term)
+            else:
+                _add("depth_mm", term, text, evidence)
+    if axes:
+        lesser = set(axes) - {max(axes, key=lambda term: largest_mm(term.text))}
+        sizes = [term for term in sizes if term not in lesser]
+    after_hour = {term.span[1] for phrase in tied for term in phrase.of(*HOURS)}
+    for term in sizes:
+        start, end = term.span
+        is_shorthand = (
+            not evidence.found["from_nipple_mm"]
+            and after_hour & {start - 1, start - 2, start - 3}
+            and re.fullmatch(r"\d\d?(?:[.,]5)? ?cms?", term.text)
+            and re.match(r"$|[,.;:)\n]| \d", text[end : end + 2])
         )
-        return None if role in doubtful else value
+        if is_shorthand and (len(sizes) > 1 or text.startswith(":", end)):  # "2:00 5 cm: a mass"
+            _add("from_nipple_mm", term, text, evidence)
+        elif is_shorthand:
+            evidence.ask(f'Is "{term.text}" the diameter, or the distance from the nipple?', "diameter_mm")
+        else:
+            _add("diameter_mm", term, text, evidence)
+    if not evidence.found["from_nipple_mm"]:
+        for term in (term for phrase in tied for term in phrase.of("retroareolar")):
+            if not _REACHES.search(term.before(text)):
+                evidence.add("from_nipple_mm", 0.0, term.span)
+    for field, (name, _, _) in _FIELDS.items():
+        question = (
+            f"The {name} could be {{}} mm. Is there more than one lesion? Keep the figure to plan with."
+        )
+        evidence.ask_if_several(field, question.format)
+    _place_centre(evidence)
 
-    return [single(role) for role in found]
+
+def _add(field: str, term: Term, text: str, evidence: Evidence) -> None:
+    name, low, high = _FIELDS[field]
+    written = re.sub(r"^\D*?(?=\.?\d)", "", term.text)
+    before = term.before(text)
+    if not has_unit(written):
+        written = re.sub(r"(?<=\d)\D*$", _implied_unit(before, term.text, largest_mm(written)), written)
+    length_mm = largest_mm(written)
+    problems = {
+        "has no unit": not has_unit(written),
+        "is a range": is_range(re.sub(r"\(.*?\)|(?<=[a-z])-(?=[a-z])| (?:to|from)(?! ?\d).*", "", written)),
+        "is only a bound": _BOUND.search(before),
+        "can be read in two ways": re.search(r"\d\. \d|^\d+/\d+ ?cm", written)
+        and not MEASURES.search(before),
+        f"is outside {low} to {high} mm": not low <= length_mm <= high,
+    }
+    if problem := next((problem for problem, holds in problems.items() if holds), None):
+        evidence.ask(f'"{term.text}" {problem}. What is the {name}, in mm?', field)
+    else:
+        evidence.add(field, length_mm, term.span)
 
 
-def _problem(written: str, parts: list[tuple[str, str]], role: str) -> str | None:
-    low, high = _LIMITS_MM[role]
-    if not parts[-1][1]:
-        return "has no unit"
-    if re.search(r"(?:-|to) ?[\d.]", written):
-        return "is a range"
-    return None if low <= _largest_mm(parts) <= high else f"is outside {low} to {high} mm"
+def _implied_unit(before: str, written: str, number: float) -> str:
+    """That of a label such as "size (mm):", or the centimetres of "N+5" and "5 FN"."""
+    if labelled := re.search(r"\(([cm]m)\)[ :=]*(?:[\d.,x ]*)$", before + written):
+        return labelled[1]
+    return " cm" if re.search(r"^n ?\+|fn\b", written) and number <= 15 else ""
 
 
-def _largest_mm(parts: list[tuple[str, str]]) -> float:
-    """In "1.8 x 1.2 cm" the last unit serves for all."""
-    return max(
-        round(float(number.replace(",", ".")) * (10 if (unit or parts[-1][1]).startswith("c") else 1), 3)
-        for number, unit in parts
-    )
+def _place_centre(evidence: Evidence) -> None:
+    """A distance from the skin ends at the tumor's edge. A plan's depth is that of its centre."""
+    edge_mm, diameter_mm = evidence.value("from_skin_mm"), evidence.value("diameter_mm")
+    if edge_mm is not None and diameter_mm is not None and not evidence.found["depth_mm"]:
+        for span in evidence.spans("from_skin_mm"):
+            evidence.add("depth_mm", round(edge_mm + diameter_mm / 2, 3), span)

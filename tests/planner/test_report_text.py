@@ -33,14 +33,43 @@ def test_the_usual_sentence_is_read_however_it_is_written(text):
         "5 cm from the nipple, 12 mm deep, 18 mm",
         "18 mm, depth 1.2 cm, 5 cm from nipple",
         "18 mm depth 12 mm from nipple: 5 cm",
+    ],
+)
+def test_three_lengths_each_find_their_field(text):
+    assert read_report(text) == ReportReading(from_nipple_mm=50, depth_mm=12, diameter_mm=18)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "size 18 mm 5 cm from nipple 12 mm below the skin",
         "18 mm, 12 mm to the skin, 5 cm from the nipple",
         "18 mm, distance to skin: 12 mm, 5 cm from the nipple",
         "18 mm, skin to lesion distance 12 mm, nipple distance 5 cm",
     ],
 )
-def test_three_lengths_each_find_their_field(text):
-    assert read_report(text) == ReportReading(from_nipple_mm=50, depth_mm=12, diameter_mm=18)
+def test_the_centre_lies_half_a_diameter_below_the_edge(text):
+    assert read_report(text) == ReportReading(None, None, 50, 12 + 18 / 2, 18, from_skin_mm=12)
+
+
+def test_each_value_keeps_the_words_that_it_came_from():
+    text = "İ ﬁnd:\r\n  RIGHT clear.\r\n"
+    text += "Lt breast, 2\u00a0o’clock,  N+5, 1½ cm mass 6 mm from the skin. Extremely dense"
+    spans = read_report(text).spans
+    assert {name: [text[slice(*span)] for span in each] for name, each in spans.items()} == {
+        "side": ["Lt"],
+        "clock_hour": ["2\u00a0o’clock"],
+        "from_nipple_mm": ["N+5"],
+        "diameter_mm": ["1½ cm"],
+        "from_skin_mm": ["6 mm from the skin"],
+        "depth_mm": ["6 mm from the skin"],
+        "density": ["Extremely dense"],
+    }
+
+
+@pytest.mark.parametrize("category", ["BI-RADS 5", "BIRADS 4c", "ACR BI-RADS category 6", "BI-RADS: IV"])
+def test_a_category_of_suspicion_is_no_density_and_no_obstacle(category):
+    assert read_report(f"Left 2:00, 5 cm FN, 18 mm mass, {category}") == USUAL
 
 
 @pytest.mark.parametrize(
@@ -79,10 +108,10 @@ def test_density_is_a_letter_or_its_standard_wording(text, density):
 @pytest.mark.parametrize(
     ("text", "field", "cause"),
     [
-        ("left 2:00, 18 mm; the right breast is clear", "side", "both sides"),
+        ("left 2:00, 18 mm; a mass in the right breast", "side", "both sides"),
         ("No finding in the left breast. 18 mm mass at 2:00", "side", "without the tumor"),
-        ("18 mm mass at 2:00, contralateral to the right scar", "side", "without the tumor"),
-        ("bilateral masses", "side", "both sides"),
+        ("18 mm mass at 2:00, contralateral to the right scar", "side", "other breast"),
+        ("bilateral cancer", "side", "both sides"),
         ("left 2:00 and 7:00", "clock_hour", "2 and 7 o'clock"),
         ("left 2-3 o'clock", "clock_hour", "2 and 3 o'clock"),
         ("left 14 o'clock", "clock_hour", "not an hour"),
@@ -94,8 +123,7 @@ def test_density_is_a_letter_or_its_standard_wording(text, density):
         ("4-5 cm from the nipple", "from_nipple_mm", "range"),
         ("18 cm mass", "diameter_mm", "outside"),
         ("right 2 o'clock, upper outer", "quadrant", "is UIQ, but the text says UOQ"),
-        ("left, BI-RADS 4", "density", "suspicion category"),
-        ("left, BI-RADS 4c", "density", "suspicion category"),
+        ("left, ACR 4", "density", "suspicion category"),
         ("density 3", "density", "suspicion category"),
         ("density B, heterogeneously dense", "density", "B and C"),
     ],
@@ -106,7 +134,7 @@ def test_a_doubt_empties_its_field_and_asks(text, field, cause):
     assert [cause in question for question in reading.questions] == [True]
 
 
-@settings(max_examples=100)
+@settings(max_examples=100, derandomize=True)
 @given(
     st.sampled_from(["left", "right"]), st.integers(1, 12), st.integers(0, 150), st.integers(1, 99), st.data()
 )
@@ -122,15 +150,38 @@ def test_fields_come_back_in_any_order_and_unit(side, hour, distance, size, data
     assert (reading.from_nipple_mm, reading.diameter_mm, reading.questions) == (distance, size, ())
 
 
-WORDS = ["left", "right", " o'clock", " cm", "mm", " from nipple", "depth ", "UOQ", "density ", *"0129.,:x- "]
+WORDS = [
+    " mass ",
+    " no ",
+    " cyst ",
+    " with ",
+    "(",
+    "\n",
+    "N+",
+    "/",
+    " one ",
+    " from ",
+    " to ",
+    "left",
+    "right",
+    " o'clock",
+    " cm",
+    "mm",
+    " from nipple",
+    "depth ",
+    "UOQ",
+    "density ",
+    *"0129.,:x- ",
+]
 
 
-@settings(max_examples=300)
+@settings(max_examples=300, derandomize=True)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3)).map("".join))
 def test_any_text_gives_values_in_range(text):
     reading = read_report(text)
     assert reading.clock_hour is None or 0 < reading.clock_hour <= 12
     assert reading.diameter_mm is None or 1 <= reading.diameter_mm <= 150
+    assert all(0 <= start < end <= len(text) for each in reading.spans.values() for start, end in each)
     assert not ("left" in text.split() and reading.side == "right")
 
 

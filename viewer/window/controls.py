@@ -156,3 +156,7 @@ class TableView(QWidget):
             )
         for place, cell in self._cells.items():
             say(cell, texts.get(place, ""))
+
+    def tint(self, down: int, colour: str) -> None:
+        """Colour the ground behind a row's value."""
+        self._cells[down, 1].setStyleSheet(f"background: {colour}; padding: 0 3px")

@@ -190,6 +190,8 @@ class PlanForm(QWidget):
         """What the report leaves out is cleared, so that no earlier tumor's figure passes for hers."""
         for name in (*_PLACE, "diameter_mm"):
             self.fields[name].show_value(getattr(reading, name))
+        if reading.from_nipple_mm == 0 and reading.clock_hour is None:
+            self.fields["clock_hour"].show_value(12)  # Behind the nipple, every hour is the same place.
         self._clear("percent")
         by_quadrant = (
             reading.clock_hour is None and reading.from_nipple_mm is None and reading.depth_mm is None

@@ -1,14 +1,25 @@
-"""Paste the report's sentence, and confirm what was read. The text itself is never kept."""
+"""Paste the report, and confirm what was read. The text itself is never kept."""
 
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtGui import QColor, QTextCursor
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextEdit, QWidget
 
 from formats.errors import InputError
 from meshing.scan import Side
-from planner.plan import hour_in_words
-from planner.report_text import ReportReading, read_report
+from planner.report_text import FIELDS, ReportReading, read_report
 from viewer.layouts import button, column, row
 from viewer.style import label
 from viewer.window.controls import TableView, say
+
+_TINTS = {
+    "side": "#ffd9d2",
+    "clock_hour": "#ffeaa0",
+    "quadrant": "#ffeaa0",
+    "from_nipple_mm": "#c9e5ff",
+    "from_skin_mm": "#e6d9ff",
+    "depth_mm": "#e6d9ff",
+    "diameter_mm": "#c8f0cd",
+    "density": "#e0e3e8",
+}
 
 
 class ReportDialog(QDialog):
@@ -22,20 +33,20 @@ class ReportDialog(QDialog):
         )
         self.text.setAccessibleName("Report text")
         self.text.setTabChangesFocus(True)
-        self.text.setFixedHeight(84)
+        self.text.setMinimumHeight(84)
         self.table, self.questions = TableView(), label(role="warning")
         self.use_button = button("&Use these values", self.accept, "primary")
         self.use_button.setDefault(True)
         cancel = button("Cancel", self.reject)
-        hint = label("Paste the sentence on the tumor. The text is not saved or exported.", "quiet")
+        hint = label(
+            "Paste the report, and check the marked words. The text is not saved or exported.", "quiet"
+        )
         ending = row(cancel, None, self.use_button)
         self.setLayout(
-            column(
-                hint, self.text, row(self.table, None), self.questions, None, ending, margin=16, spacing=10
-            )
+            column(hint, self.text, row(self.table, None), self.questions, ending, margin=16, spacing=10)
         )
         self.setTabOrder(self.text, self.use_button)
-        self.resize(520, 400)
+        self.resize(560, 480)
         self.text.textChanged.connect(self._read)
         self._read()
 
@@ -51,24 +62,23 @@ class ReportDialog(QDialog):
                 f"The report says {str(read.side).upper()}, but this case is of the patient's "
                 f"{self._side.upper()} breast. Check the side.",
             )
-        lengths = {
-            "From the nipple": read.from_nipple_mm,
-            "Depth": read.depth_mm,
-            "Diameter": read.diameter_mm,
-        }
-        found = {
-            "Clock": read.clock_hour and hour_in_words(read.clock_hour),
-            "Quadrant": read.quadrant,
-            **{name: None if mm is None else f"{mm:g} mm" for name, mm in lengths.items()},
-            "Breast density": read.density,
-        }
-        side = ["Side", f"Patient's {read.side.upper()}" if read.side else "not stated"]
-        self.table.show_rows(
-            [
-                ["What was read", ""],
-                side,
-                *([name, str(text or "not stated")] for name, text in found.items()),
-            ]
-        )
+        self.table.show_rows([["What was read", ""], *map(list, read.in_words().values())])
+        self._highlight()
         say(self.questions, "\n".join(questions))
-        self.use_button.setEnabled(any(found.values()) and not questions)
+        self.use_button.setEnabled(bool(read.spans.keys() - {"side", "from_skin_mm"}) and not questions)
+
+    def _highlight(self) -> None:
+        """A value and the words that it came from share a colour."""
+        text, marks = self.text.toPlainText(), []
+        for place, name in enumerate(FIELDS, 1):
+            self.table.tint(place, _TINTS[name] if name in self.reading.spans else "transparent")
+            for span in self.reading.spans.get(name, ()):
+                start, end = (len(text[:at].encode("utf-16-le")) // 2 for at in span)  # as Qt counts
+                cursor = QTextCursor(self.text.document())
+                cursor.setPosition(start)
+                cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+                mark = QTextEdit.ExtraSelection()
+                mark.cursor = cursor
+                mark.format.setBackground(QColor(_TINTS[name]))
+                marks.append(mark)
+        self.text.setExtraSelections(marks)

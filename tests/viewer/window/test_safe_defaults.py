@@ -79,7 +79,7 @@ def test_unknown_mri_labels_are_mapped_by_the_user(form_for, qtbot):
     ("text", "cause"),
     [
         ("Right breast, 2 o'clock, 5 cm from the nipple, 18 mm", "this case is of the patient's LEFT"),
-        ("Left 2 o'clock 18 mm mass; right breast clear", "both sides"),
+        ("Left 2 o'clock 18 mm mass; right breast mass", "both sides"),
         ("Left breast, two masses at 2 o'clock", "more than one lesion"),
         ("Left breast, 2 o'clock, upper inner quadrant", "is UOQ, but the text says UIQ"),
         ("Left breast, 2 o'clock, mass measuring 18", "unit"),

@@ -1,0 +1,36 @@
+"""What the text says of each field. Two answers become a question, never a guess."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from planner.report_text.plain import Span
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.found: dict[str, dict[Any, list[Span]]] = defaultdict(lambda: defaultdict(list))
+        self.questions: dict[str, None] = {}
+        self._in_doubt: set[str] = set()
+
+    def add(self, field: str, value: Any, span: Span) -> None:
+        self.found[field][value].append(span)
+
+    def ask(self, question: str, *fields: str) -> None:
+        """The fields stay empty. Each is asked about once."""
+        if not fields or not self._in_doubt.issuperset(fields):
+            self.questions[question] = None
+        self._in_doubt.update(fields)
+
+    def ask_if_several(self, field: str, question: Callable[[str], str]) -> None:
+        if len(values := list(self.found[field])) > 1:
+            listed = (value if isinstance(value, str) else f"{value:g}" for value in values[:4])
+            self.ask(question(" and ".join(listed)), field)
+
+    def value(self, field: str) -> Any:
+        values = list(self.found[field])
+        return values[0] if len(values) == 1 and field not in self._in_doubt else None
+
+    def spans(self, field: str) -> list[Span]:
+        value = self.value(field)
+        return [] if value is None else self.found[field][value]
