@@ -30,7 +30,7 @@ NUMBER_WORDS = re.split(" ", "one two three four five six seven eight nine ten e
 OCLOCK = r"(?:'? ?[o0] ?['\"]? ?-?clock|'? ?clock|o ?['/.]? ?c(?:lk|l)?\b|o'(?!\w)|h\b)"
 # "2.30" is how some write half past two, and reading it as 2:18 would move the tumor.
 _TYPED_HOUR = re.compile(
-    rf"(?:(?P<word>{'|'.join(NUMBER_WORDS)})|(?P<hours>\d+?|\d*\.\d+(?![:h.]\d))"
+    rf"(?P<half>half[ -]past )?(?:(?P<word>{'|'.join(NUMBER_WORDS)})|(?P<hours>\d+?|\d*\.\d+(?![:h.]\d))"
     r"(?:(?:[:h]|\.(?=15|30|45)|(?<=^\d\d)(?=[03]0))(?P<minutes>[0-5]\d)(?::00)?(?: ?[ap]m)?|[:.])?)"
     rf"(?:[ -]?{OCLOCK})?"
 )
@@ -50,7 +50,7 @@ def typed_hour(text: str) -> float:
     if not written:
         raise ValueError(f"{text!r} is not a clock hour")
     whole = NUMBER_WORDS.index(written["word"]) + 1 if written["word"] else float(written["hours"])
-    hour = whole + int(written["minutes"] or 0) / 60
+    hour = whole + int(written["minutes"] or 0) / 60 + 0.5 * bool(written["half"])
     return hour - 12 if 12 < hour < 13 else hour
 
 

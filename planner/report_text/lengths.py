@@ -4,7 +4,7 @@ import re
 
 from planner.report_text.evidence import Evidence
 from planner.report_text.numbers import AXIS, has_unit, is_range, largest_mm
-from planner.report_text.phrases import HOURS, Phrase, Sentence
+from planner.report_text.phrases import HOURS, TUMORS, Phrase, Sentence
 from planner.report_text.size import MEASURES, tumor_sizes
 from planner.report_text.terms import Term
 
@@ -55,7 +55,9 @@ def read_lengths(tied: list[Phrase], sentences: list[Sentence], text: str, evide
         else:
             _add("diameter_mm", term, text, evidence)
     if not evidence.found["from_nipple_mm"]:
-        for term in (term for phrase in tied for term in phrase.of("retroareolar")):
+        for term in (
+            term for phrase in tied for term in phrase.of("retroareolar") if _is_on_the_tumor(phrase)
+        ):
             if not _REACHES.search(term.before(text)):
                 evidence.add("from_nipple_mm", 0.0, term.span)
     for field, (name, _, _) in _FIELDS.items():
@@ -64,6 +66,11 @@ def read_lengths(tied: list[Phrase], sentences: list[Sentence], text: str, evide
         )
         evidence.ask_if_several(field, question.format)
     _place_centre(evidence)
+
+
+def _is_on_the_tumor(phrase: Phrase) -> bool:
+    """Not so "with retroareolar ducts", although it stands in the tumor's sentence."""
+    return bool(phrase.of(*TUMORS)) or not (phrase.of("beside", "denial") or phrase.says("duct", "ducts"))
 
 
 def _add(field: str, term: Term, text: str, evidence: Evidence) -> None:

@@ -119,6 +119,8 @@ def _name_subjects(sentence: Sentence) -> None:
         describes = phrase.opening.kind in ("likens", "beside") or not phrase.of("seen", "side", *VALUES)
         if head and before is About.TUMOR and _is_gone(phrase):
             head.about = phrase.about = About.DENIED
+        elif head and before is About.PAST and head.says(":") and not is_fresh and not phrase.of("seen"):
+            phrase.about = About.PAST  # "Mother: left breast cancer"
         elif own is About.UNNAMED:
             head = None if is_fresh and not is_under_heading else head
         elif head and not is_fresh and before is About.TUMOR and _is_benign_verdict(phrase):
@@ -137,7 +139,11 @@ def _is_gone(phrase: Phrase) -> bool:
     """As in "the mass is not seen". One that only the mammogram misses is still there."""
     said = " ".join(term.text for term in phrase.terms)
     return bool(
-        re.fullmatch(r"no longer .*|not (?:seen|identified|visuali[sz]ed|found|reproduced|confirmed)", said)
+        re.fullmatch(
+            r"no longer .*|(?:removed|excised) in \d+"
+            r"|not (?:seen|identified|visuali[sz]ed|found|reproduced|confirmed)",
+            said,
+        )
     )
 
 

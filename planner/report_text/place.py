@@ -151,7 +151,9 @@ def read_clock(tied: list[Phrase], text: str, evidence: Evidence) -> None:
 
 def hours_written(term: Term) -> list[str]:
     """Two for a range."""
-    return re.findall(rf"\d{{4}}|\d\d?h[03]0|{HOUR}", re.sub(r"(?<= )0(?=\W{0,2}clock)", "o", term.text))
+    return re.findall(
+        rf"\d{{4}}|\d\d?h[03]0|(?:half.past )?{HOUR}", re.sub(r"(?<= )0(?=\W{0,2}clock)", "o", term.text)
+    )
 
 
 def hour_or_none(written: str) -> float | None:

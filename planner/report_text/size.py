@@ -18,6 +18,7 @@ _THEN = re.compile(
     r"|(?:[a-z]+ )?(?:19|20)\d\d|diagnosis|\w+ (?:months?|years?|weeks?) ago)"
 )
 _IN_A_CORE = re.compile(r"[^.;,]{0,50}\b(?:linear|in (?:\w+ ){0,2}cores?|core length)\b")
+_YEAR_OR_TENSE = re.compile(r"(?:19|20)\d\d|measures")
 _ENDS_A_NAME = ("in", "at", "on", "and", "is", "by", "for", "to", "which", "as", "x", ":")
 
 
@@ -46,6 +47,8 @@ def _owned_lengths(sentences: list[Sentence], text: str) -> Iterator[tuple[Phras
                     nearest = term.kind
                     is_named = term.kind in TUMORS or (is_named and term.kind == "unknown")
                     in_core = (in_core or term.text.startswith("core")) and term.kind != "surgery"
+                elif term.text in ("nipple", "skin", "distance") and not is_denied:
+                    nearest = "unknown"
                 elif term.kind in PLACES and is_plain and nearest not in TUMORS:
                     nearest = "seen"
                 elif term.text in ("a", "an", "with") and phrase.of("unknown"):
@@ -98,9 +101,16 @@ def _as_of_today(term: Term, leading: list[Term], text: str) -> list[Term]:
     before, (start, end) = term.before(text), term.span
     if re.search(rf"\bfrom {_ABOUT}$", before) and (grown := re.search(r" to (.+)", term.text)):
         return [Term(term.kind, grown[1], (start + grown.start(1), end))]
-    times = [each.kind for each in leading if each.kind in ("earlier", "date", "now")]
+    times = [
+        each for each in leading if each.kind in ("earlier", "now") or _YEAR_OR_TENSE.fullmatch(each.text)
+    ]
     is_earlier = (
-        (times and times[-1] != "now" and not re.search(r"\d ?[cm]m to $", before))
+        (
+            times
+            and times[-1].kind != "now"
+            and times[-1].text != "measures"
+            and not re.search(r"\d ?[cm]m to $", before)
+        )
         or re.search(rf"(?:\b(?:from|by)|[(,] ?was) {_ABOUT}$", before)
         or (re.search(r"\b(?:was|measured) $", before) and re.search(r"\bnow\b", text[end : end + 60]))
         or _THEN.match(text, end)

@@ -38,7 +38,7 @@ HOUR = rf"(?:\d\d?(?::\d\d|[.,]\d\d?)?(?!\d)|(?:{'|'.join(NUMBER_WORDS)})\b)"
 _HOURS = rf"(?:{HOUR} ?(?:-|to|and|or|/|&) ?)?{HOUR}"
 _NO_LENGTH = rf"(?![\d:]|[.,]\d(?! ?{UNIT})|[ -]?(?:{UNIT}|x|%))"
 _PLACE_FOLLOWS = (
-    rf"(?=[.):]{{0,2}} ?(?:breast|br\b|sided?\b|[ul][oi]q|{_ANY}|axill|mast|retro|sub|@|at\b|\d))"
+    rf"(?=[.):]{{0,2}} ?(?:breast|br\b|sided?\b|[ul][oi]q|{_ANY}|axill|mast|retro|sub|nad|@|at\b|\d))"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _DATE = rf"(?:\d\d?[./-]\d\d?[./-](?:20)?\d\d|20\d\d-\d\d-\d\d|{_MONTH} (?:\d\d?,? )?20[12]\d)(?!\d| ?{UNIT})"
@@ -63,7 +63,7 @@ def _distance_to(landmark: str) -> str:
     return (
         rf"(?:dist(?:ance|\.)? (?:of (?:the )?{_THING} )?(?:from|to) (?:the )?{landmark}(?: surface)?"
         rf"|(?:{_THING}[ -](?:to[ -])?{landmark}|{landmark}(?:[ -](?:to[ -])?{_THING})?) distance"
-        rf"|(?:from|to) (?:the )?{landmark}(?= ?(?:[:=]|\([cm]m\))))"
+        rf"|{_THING} to (?:the )?{landmark}|(?:from|to) (?:the )?{landmark}(?= ?(?:[:=]|\([cm]m\))))"
     )
 
 
@@ -77,7 +77,7 @@ _KINDS = {
     "label": rf"(?:bi-?rads|acr|category|grade|stage|zone|level|series|image|aged?|{_THING} ?(?:#|no\.?))"
     rf"[ :-]{{0,2}}\d{{1,3}}[abc]?\b(?![.,:]\d| ?(?:{UNIT}|x|{OCLOCK}))",
     "hour": rf"{_HOURS}[ -]?{OCLOCK}(?:[03]0\b)?(?: ?(?:-|to) ?{HOUR}(?:[ -]?{OCLOCK}|{_NO_LENGTH}))?"
-    rf"|(?:(?<=at )|(?<=on )){HOUR} hours\b"
+    rf"|(?:(?<=at )|(?<=on )){HOUR} hours\b|half[ -]past {HOUR}(?: ?{OCLOCK})?"
     rf"|(?:o'clock|clock)(?: ?face)?(?: position)?[ :=]{{1,3}}{_HOURS}{_NO_LENGTH}",
     # These could be times of day.
     "hour_or_time": rf"(?:\d\d? ?(?:-|to) ?)?\d\d?:\d\d(?!\d)(?: ?(?:-|to) ?{HOUR}{_NO_LENGTH})?"
@@ -90,7 +90,7 @@ _KINDS = {
     rf"|(?:{_distance_to('skin')}|depth{_UNDER_SKIN}|skin depth){_LABELLED}|depth{_IS}{SINGLE}{_UNDER_SKIN}",
     "dimensions": rf"(?!\d\d?/\d\d?\b(?![/.,]\d| ?{UNIT})){DIMENSIONS}",
     "elsewhere": rf"{NUMBER} ?{UNIT}(?= (?:(?:away|clear|short) (?:from|of)|from(?! (?:the )?nipple ?:)|off"
-    rf"|to(?! {NUMBER})|of the|behind|above|below|beneath|beyond|apart|away|deep to"
+    rf"|to(?! {NUMBER})|of the|behind|above|below|beneath|beyond|apart|away|deep to|superficial to|in front"
     rf"|{_DIRECTION}(?:ly| to| and))\b)"
     rf"(?: (?:(?!and |with )[a-z-]{{1,20}} ){{1,5}}?(?:{_THING}|{words.OTHER}|{words.PART}|nipple|areola)\b)?"
     rf"|(?:notch|fold|imf|clavicle|nipple)[ -]to[ -]nipple(?: distance)?{_IS}{SINGLE}",

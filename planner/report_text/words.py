@@ -86,6 +86,8 @@ HARMLESS = any_of(r"""
     left_(?:in_(?:place|situ)|behind|alone|untreated|the) (?:was|were|been|be|she)_left
     right(?=_(?:angles?|away|now|behind|under|below|beneath|above|next|at_the|up)\b)
     clear(?:ly)?_(?:seen|visible) previously_(?:biopsied|diagnosed|proven|marked) prior_to mass_effect
+    history_of_present(?:ing)?_(?:illness|complaint)
+    (?:obscure|mask|hide|conceal|detection_of)_(?:\w+_){0,2}(?:mass|lesion|cancer|abnormalit|tumo)\w*
     clear_cell (?:(?:left|right)_)?(?:axillae?|(?:axillary_)?(?:lymph_)?nodes)_(?:clear|normal|negative|nad)
     (?:(?<=breast.)|(?<=breasts.))(?:and_|[&+/]_?)?axill(?:ae?|ary)(?=_(?:ultraso|us|sono|scan)|:)
     (?:than|compared_(?:with|to)|relative_to|unlike)_(?:on_|in_)?(?:the_)?(?:left|right)
