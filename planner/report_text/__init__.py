@@ -14,8 +14,9 @@ from planner.report_text.density import read_density
 from planner.report_text.evidence import Evidence
 from planner.report_text.lengths import read_lengths
 from planner.report_text.phrases import sentences_of
-from planner.report_text.place import read_clock, read_side
+from planner.report_text.place import read_clock
 from planner.report_text.plain import Span, plain
+from planner.report_text.side import read_side
 from planner.report_text.terms import terms_of
 from planner.report_text.tumor import ask_about_the_rest, phrases_on_the_tumor
 
@@ -26,6 +27,7 @@ FIELDS = {
     "clock_hour": "Clock",
     "quadrant": "Quadrant",
     "from_nipple_mm": "From the nipple",
+    "retroareolar": "Behind the areola",
     "from_skin_mm": "Skin to its edge",
     "depth_mm": "Depth of its centre",
     "diameter_mm": "Diameter",
@@ -43,6 +45,7 @@ class ReportReading:
     quadrant: str | None = None  # UOQ, UIQ, LOQ or LIQ, as stated or as the side and hour imply
     density: str | None = None  # A to D
     from_skin_mm: float | None = None  # to the tumor's edge
+    retroareolar: bool | None = None  # True where that is said in place of a distance from the nipple
     questions: tuple[str, ...] = ()  # each must be settled before planning
     spans: Mapping[str, tuple[Span, ...]] = field(default_factory=dict, compare=False)
     """For each filled field, the start and end in the text of the words that it came from."""
@@ -60,6 +63,7 @@ class ReportReading:
         values = {name: getattr(self, name) for name in FIELDS}
         shown = {name: f"{mm:g} mm" for name, mm in values.items() if name.endswith("_mm") and mm is not None}
         shown["side"] = f"Patient's {self.side.upper()}" if self.side else ""
+        shown["retroareolar"] = "yes" if self.retroareolar else ""
         shown["clock_hour"] = hour_in_words(self.clock_hour) if self.clock_hour else ""
         return {name: (title, (values | shown)[name] or "not stated") for name, title in FIELDS.items()}
 

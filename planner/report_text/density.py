@@ -11,7 +11,7 @@ _FILL = (
 # An "a" that runs on into the sentence is the article, as in "density: a mass is seen".
 _LETTER = r"([b-d]\b(?![/.]\w)|a\b(?![ -](?!left|right|with|and|breast|density|almost|fatty)\w))"
 _LETTERS = re.compile(
-    rf"\b(?:density|composition|acr|bi-?rads|parenchyma|fgt|volpara){_FILL}{_LETTER}"
+    rf"\b(?:density|dens|composition|acr|bi-?rads|parenchyma|fgt|volpara){_FILL}{_LETTER}"
     r"(?: ?(?:/|-|or|to) ?([b-d])\b)?"
     r"|\b(?:type|category) ([a-d]) (?:breasts?|density|parenchyma|composition)"
     r"|\b(?:dense|fatty|breasts|tissue)[ ,(]{1,3}(?:are )?(?:type|category) ([a-d])\b"

@@ -18,6 +18,7 @@ _BOUND = re.compile(
     r"(?:at least|(?:more|less|greater|smaller|larger) than|within|under|over|between \S+ and|[<>≤≥]) ?$"
 )
 _REACHES = re.compile(r"\b(?:extend\w*|extension|towards?|into|reach\w*|involv\w+)\b[^,.;]{0,25}$")
+_CENTRE = re.compile(r"\b(?:(?:epi)?cent(?:er|re)e?d?|centroid|mid-?point|its middle|middle of)\b[^,.;]*$")
 _ALONG_AN_AXIS = re.compile(rf" ?\(?(?:in )?(?:the )?{AXIS}")
 
 
@@ -28,7 +29,7 @@ def read_lengths(tied: list[Phrase], sentences: list[Sentence], text: str, evide
         for term in phrase.of("from_nipple"):
             _add("from_nipple_mm", term, text, evidence)
         for term in phrase.of("from_skin"):
-            of_centre = phrase.says("centre", "center", "centred", "centered", "epicenter", "epicentre")
+            of_centre = _CENTRE.search(term.before(text))
             _add("depth_mm" if of_centre else "from_skin_mm", term, text, evidence)
         for term in phrase.of("depth"):
             if axes and term.text[0].isdigit():  # "18 mm wide, 9 mm deep" is the tumor's own thickness.
@@ -59,10 +60,10 @@ def read_lengths(tied: list[Phrase], sentences: list[Sentence], text: str, evide
             term for phrase in tied for term in phrase.of("retroareolar") if _is_on_the_tumor(phrase)
         ):
             if not _REACHES.search(term.before(text)):
-                evidence.add("from_nipple_mm", 0.0, term.span)
+                evidence.add("retroareolar", True, term.span)
     for field, (name, _, _) in _FIELDS.items():
         question = (
-            f"The {name} could be {{}} mm. Is there more than one lesion? Keep the figure to plan with."
+            f"The {name} could be {{}} mm. Is there more than one lesion, or more than one measurement?"
         )
         evidence.ask_if_several(field, question.format)
     _place_centre(evidence)
@@ -75,7 +76,7 @@ def _is_on_the_tumor(phrase: Phrase) -> bool:
 
 def _add(field: str, term: Term, text: str, evidence: Evidence) -> None:
     name, low, high = _FIELDS[field]
-    written = re.sub(r"^\D*?(?=\.?\d)", "", term.text)
+    written = re.sub(r"^\D*?(?=\.?\d)", "", term.text, count=1)
     before = term.before(text)
     if not has_unit(written):
         written = re.sub(r"(?<=\d)\D*$", _implied_unit(before, term.text, largest_mm(written)), written)

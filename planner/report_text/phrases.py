@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 from planner.report_text.terms import Term
 
@@ -56,7 +57,19 @@ def sentences_of(terms: list[Term]) -> list[Sentence]:
             last = clause[-1]
             goes_on = last.about in (About.TUMOR, About.OTHER, About.PART) or last.terms[-1].text == ":"
             carried = last.about if goes_on else About.UNNAMED
+    for heading, following in pairwise(sentences):
+        if _clears(following, heading):
+            for phrase in heading:
+                phrase.about = About.DENIED
     return sentences
+
+
+def _clears(following: Sentence, heading: Sentence) -> bool:
+    """As in "Right breast ultrasound. No abnormality."."""
+    is_bare = any(each.of("side") for each in heading) and not any(
+        each.of(*NOUNS, *VALUES) for each in heading
+    )
+    return is_bare and all(each.about is About.DENIED and not each.of("side") for each in following)
 
 
 def _cut(terms: list[Term]) -> Iterator[Sentence]:

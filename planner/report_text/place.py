@@ -1,10 +1,10 @@
-"""The tumor's side, clock hour and quadrant."""
+"""The tumor's clock hour and quadrant."""
 
 import re
 
 from planner.plan import typed_hour
 from planner.report_text.evidence import Evidence
-from planner.report_text.phrases import HOURS, NOUNS, TUMORS, VALUES, About, Phrase, Sentence
+from planner.report_text.phrases import HOURS, Phrase
 from planner.report_text.terms import HOUR, QUADRANTS, Term
 
 _OF_THE_DAY = re.compile(
@@ -13,91 +13,6 @@ _OF_THE_DAY = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri)day|today|tomorrow)[^;:,\n]{0,50}:? ?$"
 )
 _ON_THE_BREAST = re.compile(r" ?(?:position|location|radi|axis|region|(?:in|of) the (?:left|right))")
-
-
-def _side_named(term: Term) -> str:
-    return "left" if term.text.strip("(").startswith("l") else "right"
-
-
-def read_side(sentences: list[Sentence], tied: list[Phrase], evidence: Evidence) -> None:
-    """From the tumor's own sentence, or else from the heading above it."""
-    is_tied = set(map(id, tied))
-    heading: list[Term] = []
-    is_just_above = False
-    for sentence in sentences:
-        own = [phrase for phrase in sentence if id(phrase) in is_tied]
-        named = [term for phrase in own for term in phrase.of("side")]
-        if named and is_just_above:  # "Left breast ultrasound. Mass in the right breast."
-            named += heading
-        is_just_above = all(
-            each.about is About.UNNAMED and not each.of("unknown", *VALUES) for each in sentence
-        )
-        is_just_above &= bool(sentence[0].of("side"))
-        if sentence[0].says("impression", "conclusion", "summary") and evidence.found["side"]:
-            heading = []
-        first = sentence[0]
-        if first.of("side", "both_sides") and _is_heading(sentence):
-            heading = [] if first.of("both_sides") else first.of("side")
-        elif any(phrase.of("side") for phrase in sentence) and not named:
-            sides = {_side_named(term) for phrase in sentence for term in phrase.of("side")}
-            heading = [term for term in heading if sides == {_side_named(term)}]
-        # "Left breast." alone is a heading, which counts only if the tumor follows it.
-        if not any(phrase.of(*VALUES, *TUMORS) for phrase in own):
-            continue
-        if not named and any(phrase.of("other_side") for phrase in own):
-            evidence.ask("The tumor is said to be in the other breast. Which is to be operated on?", "side")
-        if not named and any(phrase.of("both_sides") for phrase in own):
-            evidence.ask("The text names both sides. Which breast is to be operated on?", "side")
-        if named or not evidence.found["side"] or any(phrase.of(*VALUES) for phrase in own):
-            for term in named or heading:
-                evidence.add("side", _side_named(term), term.span)
-    if not evidence.found["side"]:
-        _side_from_elsewhere(sentences, tied, evidence)
-    for sentence in sentences if evidence.found["side"] else []:
-        if _is_a_decision(sentence):
-            for term in (term for phrase in sentence for term in phrase.of("side")):
-                evidence.add("side", _side_named(term), term.span)
-    evidence.ask_if_several("side", lambda _: "The text names both sides. Which breast is to be operated on?")
-
-
-def _is_a_decision(sentence: Sentence) -> bool:
-    """A planned operation or a correction, whose side must agree with the tumor's."""
-    is_planned = any(
-        each.says("plan", "planned", "listed", "booked", "scheduled", "consented") for each in sentence
-    )
-    return sentence[0].says("correction", "addendum") or (
-        is_planned and any(each.of("surgery") for each in sentence)
-    )
-
-
-def _is_heading(sentence: Sentence) -> bool:
-    """As in "Left breast: a cyst." or "Left ultrasound.", but not in "Left breast: normal."."""
-    first = sentence[0]
-    if any(each.says("specimen", "biopsy", "core") for each in sentence) or (
-        first.of("surgery") and first.says(":")
-    ):
-        return first.about in (About.UNNAMED, About.PART, About.TUMOR)
-    if any(phrase.about in (About.DENIED, About.PAST) or phrase.of("surgery") for phrase in sentence):
-        return False
-    return first.about is About.TUMOR or not first.of(*NOUNS, "unknown")
-
-
-def _side_from_elsewhere(sentences: list[Sentence], tied: list[Phrase], evidence: Evidence) -> None:
-    """A lone "Side: left" counts wherever it stands. A side that was named for anything else does not."""
-    labelled = [each for each in sentences if each[0].says("side", "laterality") and each[0].says(":")]
-    lone = {id(phrase) for phrase in tied if phrase.about is About.UNNAMED and not phrase.of("unknown")}
-    lone |= {id(phrase) for sentence in labelled for phrase in sentence if phrase.about is not About.PAST}
-    naming = [phrase for sentence in sentences for phrase in sentence if phrase.of("side")]
-    for phrase in naming:
-        for term in phrase.of("side"):
-            if id(phrase) in lone:
-                evidence.add("side", _side_named(term), term.span)
-    if naming and tied and not evidence.found["side"]:
-        side = _side_named(naming[0].of("side")[0])
-        evidence.ask(
-            f"The {side} breast may be named as the one without the tumor. Which is to be operated on?",
-            "side",
-        )
 
 
 def clock_terms(phrase: Phrase, text: str) -> list[Term]:

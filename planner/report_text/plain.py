@@ -12,7 +12,7 @@ _SIGNS = str.maketrans(
     | {"½": " 1/2", "¼": " 1/4", "¾": " 3/4"}
 )
 _RUNS_ON = re.compile(r"(?i)(?:,|\b(?:the|an?|of|in|at|to|from|with|and|or|is|no|x|measur\w+))$")
-_STARTS_AFRESH = re.compile(r"[A-Z][a-z]|[•*-]|\d[.)] |[A-Za-z][A-Za-z /-]{1,30}:")
+_STARTS_AFRESH = re.compile(r"[A-Z][a-z]|[•*-]|\d[.)] |(?![cm]m|CM|MM)[A-Za-z][A-Za-z /-]{1,30}:")
 
 
 @dataclass(frozen=True)

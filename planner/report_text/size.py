@@ -57,7 +57,10 @@ def _owned_lengths(sentences: list[Sentence], text: str) -> Iterator[tuple[Phras
                     owner = "part" if in_core and nearest == "cancer" else nearest
                     if owner == "unknown" and is_named and _MEASURING.search(term.before(text)):
                         owner = "seen"
-                    yield phrase, at, _noun_after(phrase.terms[at + 1 : at + 14]) or owner
+                    following = _noun_after(phrase.terms[at + 1 : at + 14])
+                    if following == "unknown" and MEASURES.search(term.before(text)):
+                        following = None  # The word after "measuring 18 mm" names no thing of that size.
+                    yield phrase, at, following or owner
             if nearest not in TUMORS and _is_aside(phrase):
                 nearest = subject
 
@@ -112,7 +115,10 @@ def _as_of_today(term: Term, leading: list[Term], text: str) -> list[Term]:
             and not re.search(r"\d ?[cm]m to $", before)
         )
         or re.search(rf"(?:\b(?:from|by)|[(,] ?was) {_ABOUT}$", before)
-        or (re.search(r"\b(?:was|measured) $", before) and re.search(r"\bnow\b", text[end : end + 60]))
+        or (
+            re.search(r"\b(?:was|measured) $", before)
+            and re.search(r"\b(?:now|today|measures)\b", text[end : end + 60])
+        )
         or _THEN.match(text, end)
     )
     return [] if is_earlier else [term]

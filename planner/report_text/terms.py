@@ -44,12 +44,12 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _DATE = rf"(?:\d\d?[./-]\d\d?[./-](?:20)?\d\d|20\d\d-\d\d-\d\d|{_MONTH} (?:\d\d?,? )?20[12]\d)(?!\d| ?{UNIT})"
 
 _FROM = (
-    r"\.?\)? ?(?:(?:away|out|distant|distance|radially|in distance|of distance|far) )?"
+    r"\.?\)? ?(?:(?:away|apart|out|distant|distance|radially|in distance|of distance|far) )?"
     r"(?:from|form|frm|off|to|of) (?:the |her )?"
     r"(?:(?:left|right|ipsilateral) |(?:base|cent(?:er|re)) of the )?"
 )
 _IS = r"(?:[ :=(~-]{1,3}(?:of|is|was|at|measures|about|approximately|approx\.?)){0,3}[ :=(~-]{0,3}"
-_NIPPLE = r"(?:nipple(?:[ -]areolar? complex)?|nac|nip|n(?![\w+/]))"
+_NIPPLE = r"(?:nipple(?:[ -]areolar? complex)?|mam+illa|papilla|nac|nip|n(?![\w+/]))"
 _THING = rf"(?:{words.SEEN}|{words.CANCER})"
 # A label takes no length that the words after it claim.
 _LABELLED = rf"(?: \([cm]m\))?{_IS}(?>{SINGLE})(?! ?x| (?:{words.LOOK},? ){{0,3}}{_THING}(?![ a-z]{{0,12}}:))"
@@ -77,14 +77,15 @@ _KINDS = {
     "label": rf"(?:bi-?rads|acr|category|grade|stage|zone|level|series|image|aged?|{_THING} ?(?:#|no\.?))"
     rf"[ :-]{{0,2}}\d{{1,3}}[abc]?\b(?![.,:]\d| ?(?:{UNIT}|x|{OCLOCK}))",
     "hour": rf"{_HOURS}[ -]?{OCLOCK}(?:[03]0\b)?(?: ?(?:-|to) ?{HOUR}(?:[ -]?{OCLOCK}|{_NO_LENGTH}))?"
-    rf"|(?:(?<=at )|(?<=on )){HOUR} hours\b|half[ -]past {HOUR}(?: ?{OCLOCK})?"
+    rf"|(?:(?<=at )|(?<=on )|(?<=radius of )){HOUR} hours\b|(?<=at )hour {HOUR}{_NO_LENGTH}"
+    rf"|half[ -]past {HOUR}(?: ?{OCLOCK})?"
     rf"|(?:o'clock|clock)(?: ?face)?(?: position)?[ :=]{{1,3}}{_HOURS}{_NO_LENGTH}",
     # These could be times of day.
     "hour_or_time": rf"(?:\d\d? ?(?:-|to) ?)?\d\d?:\d\d(?!\d)(?: ?(?:-|to) ?{HOUR}{_NO_LENGTH})?"
     rf"|(?:0[1-9]|1[0-2])[03]0\b{_NO_LENGTH}",
     "from_nipple": rf"{SINGLE}(?:{_FROM}{_NIPPLE}|\.? ?(?:[cd]?fn|f/n|ftn)\b"
     rf"|(?<=m) (?:nipple distance|ntd)(?!{_IS}\d))"
-    rf"|(?:{_distance_to(_NIPPLE)}|(?:cm|[cd])?fn|ntd|nipple(?= ?[:=+])\W{{0,2}}){_LABELLED}"
+    rf"|(?:{_distance_to(_NIPPLE)}|(?:cm|[cd])?fn|ntd|(?<=[,;] )nipple|nipple(?= ?[:=+])\W{{0,2}}){_LABELLED}"
     rf"|n ?\+ ?{SINGLE}|n ?[/=:-]? ?{NUMBER} ?cm\b",
     "from_skin": rf"{SINGLE}(?: deep| in depth)?{_UNDER_SKIN}"
     rf"|(?:{_distance_to('skin')}|depth{_UNDER_SKIN}|skin depth){_LABELLED}|depth{_IS}{SINGLE}{_UNDER_SKIN}",
@@ -94,14 +95,15 @@ _KINDS = {
     rf"|{_DIRECTION}(?:ly| to| and))\b)"
     rf"(?: (?:(?!and |with )[a-z-]{{1,20}} ){{1,5}}?(?:{_THING}|{words.OTHER}|{words.PART}|nipple|areola)\b)?"
     rf"|(?:notch|fold|imf|clavicle|nipple)[ -]to[ -]nipple(?: distance)?{_IS}{SINGLE}",
-    "depth": rf"{SINGLE} (?:deep|(?:in )?depth(?!{_IS}\d))\b|depth{_LABELLED}",
-    "length": rf"{SINGLE}(?:(?<![a-z])|(?<=[ms])|(?<=metre)|(?<=meter)|(?<=inch))"
-    r"(?![\w%]|[ -]?(?:year|y/?o|%))",
+    "depth": rf"{SINGLE} (?:deep|(?:in |of )?depth(?!{_IS}\d))\b"
+    rf"|depth(?: (?:to|of) (?:the )?cent(?:er|re))?{_LABELLED}",
+    "length": rf"{SINGLE}(?![\w%]|[ -]?(?:year|y/?o|%))",
     "quadrant": rf"(?:{'|'.join(QUADRANTS.values())})(?:{_AND}{_ANY})?",
-    "retroareolar": r"(?:retro|sub)[ -]?areolar?\b|(?:behind|beneath|under|deep to) the (?:nipple|areola)\b",
-    "side": rf"(?:left|right|lt|rgt)\b|(?<!['/])(?:l|r|rt){_PLACE_FOLLOWS}|[lr]b\b|\([lr]t?\)"
-    rf"|rt(?=\.? {_THING})"
-    r"|(?:(?<=side: )|(?<=breast )|(?<=laterality: ))(?:l|r|rt)\b(?! ?\d)",
+    "retroareolar": r"(?:retro|sub)[ -]?areolar?\b"
+    r"|(?:behind|beneath|under|deep to) the(?= (?:left |right )?(?:nipple|areola)\b)",
+    "side": rf"(?:left|right|lt|lft|rgt)\b|(?<!['/])(?:l|r|rt){_PLACE_FOLLOWS}|[lr]b\b|\([lr]t?\)"
+    rf"|(?<!['/])(?:l|r|rt)(?=\.? (?:{_THING}|{words.SURGERY})\b)"
+    r"|(?:(?<=side: )|(?<=side )|(?<=breast )|(?<=laterality: ))(?:l|r|rt)\b(?! ?\d)",
     "both_sides": r"(?:bilateral(?:ly)?|b/l|(?:both|either|each) (?:breasts?|sides?))\b",
     "other_side": r"(?:(?:contra-?lateral|opposite) (?:to )?the (?:left|right)|contra-?lateral(?:ly)?"
     r"|(?:other|opposite) (?:breast|side))\b",

@@ -33,11 +33,12 @@ def phrases_on_the_tumor(sentences: list[Sentence]) -> list[Phrase]:
         names_it = any(phrase.about is About.TUMOR and phrase.of(*TUMORS) for phrase in sentence)
         is_understood = True
         is_located = any(phrase.of("side", *PLACES) for phrase in sentence)
+        is_labelled = sentence[0].says("size", "dimensions", "diameter")
         for phrase in sentence:
             is_understood &= not phrase.of("unknown")
             is_trusted = names_it or is_understood or not is_named
             if phrase.about is About.UNNAMED and phrase.of(*SIZES):
-                is_trusted &= is_located or not is_named
+                is_trusted &= is_located or is_labelled or not is_named
             if phrase.about is About.PART:
                 is_trusted &= not is_placed or not phrase.of(*VALUES)
             if is_trusted and phrase.about in (About.TUMOR, About.UNNAMED, About.PART):
@@ -66,7 +67,7 @@ def ask_about_the_rest(phrases: list[Phrase], tied: list[Phrase], text: str, evi
     if (
         not is_placed
         and not evidence.questions
-        and any(each.of(*HOURS, "from_nipple", *SIZES) for each in phrases)
+        and any(each.of("from_nipple", *SIZES) or clock_terms(each, text) for each in phrases)
     ):
         evidence.ask("No place or size in the text is tied to a tumor. Which finding is to be removed?")
 

@@ -9,13 +9,14 @@ def any_of(words: str) -> str:
 SEEN = any_of(r"""
     mass lesion nodule lump focus neoplasm opacity distortion asymmetry abnormality spiculation nme nmle
     non_?mass(?:_?like)?_enhancement (?:area|region)_of_(?:\w+_)?(?:enhancement|shadowing|hypoechogenicity)
-    (?:hypoechoic|suspicious|ill_defined|irregular|shadowing)_(?:area|region) sol formation stellate_density
+    (?:hypoechoic|suspicious|ill_defined|irregular|shadowing)_(?:area|region) sol formation
+    (?:imaging|radiological|ultrasound|sonographic|mammographic|clinical)_size stellate_density
     (?:spiculated?|irregular|asymmetric|nodular)_density growth
 """)
 """What is seen or felt, and may be the tumor."""
 CANCER = any_of(r"""
-    tumou?r cancer (?:adeno)?carcinoma ca(?!\.?_?\d) malignancy idc ilc imc dcis nst recurrence phyllodes
-    (?:angio)?sarcoma primary
+    tumou?r cancer (?:adeno)?carcinoma ca(?!\.?_?\d) malignancy idc ilc tnbc ibc b5[ab] imc dcis nst
+    recurrence phyllodes (?:angio)?sarcoma primary
 """)
 PLURAL = any_of("masses lesions nodules lumps foci tumou?rs cancers carcinomas abnormalities opacities")
 OTHER = any_of(r"""
@@ -73,7 +74,8 @@ _TEXTURE = any_of(r"""
     shaped? dense high low equal enhancing avid(?:ly)? acoustic (?:hyper|a)?vascular internal taller wider
     parallel rapid anti_?parallel suspicious malignant highly single solitary unifocal small large focal
     architectural palpable invasive infiltrating ductal lobular mammary mucinous tubular markedly mildly
-    simple complicated discrete
+    simple complicated discrete fine coarse pleomorphic amorphous branching grouped clustered segmental
+    clumped
 """)
 LOOK = f"(?:{SHAPE}|{_TEXTURE})"
 """Adjectives, between which a comma or "and" ends no phrase."""
@@ -108,10 +110,11 @@ FAMILIAR = any_of(r"""
     persists? remains grown increased enlarged decreased reduced shrunk larger smaller stable unchanged
     ultraso\w+ uss? usg sonogra\w+ mammo\w* mmg mg mri? tomo\w* dbt cesm imaging scan(?:ning)? views? study
     targeted diagnostic screening screen exam(?:ination)? evaluation performed findings? impression conclusion
-    clinical(?:ly)? patient palpable palpated palpation concern felt biops(?:y|ied) proven known index guided
-    histolog\w+ patholog\w+ diagnosis macroscopic(?:ally)? microscopic(?:ally)? type er pg?r her_?2 positive
-    g[123] [umrpb][345] differentiated poorly moderately well than features flow doppler kinetics orientation
-    situ grade shadowing enhancement vascularity washout plateau density least more less extend(?:s|ing)?
+    clinical(?:ly)? patient palpable palpated palpation acr bi_?rads treatment chemo(?:therapy)? neoadjuvant
+    pole only labell?ed [a-z]{3,}ly midpoint concern felt biops(?:y|ied) proven known index guided histolog\w+
+    patholog\w+ diagnosis macroscopic(?:ally)? microscopic(?:ally)? type er pg?r her_?2 positive g[123]
+    [umrpb][345] differentiated poorly moderately well than features flow doppler kinetics orientation situ
+    grade shadowing enhancement vascularity washout plateau density least more less extend(?:s|ing)?
     unilateral limited complete digital procedure report technique indication results? summary opinion
     diagnos\w+ reports? describes? felt feels? measurement cm mm final gross
 """)

@@ -2,6 +2,7 @@
 
 import csv
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pytest
 
@@ -27,12 +28,12 @@ def agrees(name, value, label):
 def score(path):
     result = Score()
     for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines(keepends=True)):
-        reading = read_report(row["text"])
+        reading, must_ask = read_report(row["text"]), row["must_ask"] not in ("", "0")
         values = {name: getattr(reading, name) for name in SCORED if name in row}
         right = {name: agrees(name, value, row[name]) for name, value in values.items() if value is not None}
-        if not reading.questions and (row["must_ask"] or not all(right.values())):
+        if not reading.questions and (must_ask or not all(right.values())):
             result.misread.append(row["text"])
-        if not row["must_ask"]:
+        if not must_ask:
             result.found += [right.get(name, False) for name in values if row[name]]
             result.asked.append(bool(reading.questions))
     return result
@@ -43,6 +44,10 @@ def check(path):
     assert result.misread == []
     assert sum(result.found) >= 0.8 * len(result.found)
     assert sum(result.asked) <= len(result.asked) / 3
+
+
+def test_no_sentence_of_the_model_labelled_set_is_misread():
+    check(Path(__file__).with_name("model-labelled-reports.csv"))
 
 
 def test_no_sentence_beside_the_real_data_is_misread(real_data):

@@ -140,7 +140,10 @@ def test_a_doubt_empties_its_field_and_asks(text, field, cause):
 )
 def test_fields_come_back_in_any_order_and_unit(side, hour, distance, size, data):
     def written(mm):
-        return data.draw(st.sampled_from([f"{mm} mm", f"{mm / 10}cm", f"{mm / 10} cm".replace(".", ",")]))
+        in_cm = f"{mm / 10} cm"
+        return data.draw(
+            st.sampled_from([f"{mm} mm", f"{mm / 10}cm", in_cm.replace(".", ","), in_cm.lstrip("0")])
+        )
 
     parts = [side, f"{hour} o'clock", f"{written(distance)} from the nipple", written(size)]
     reading = read_report(

@@ -1,5 +1,6 @@
 """The plan in a surgeon's words. A place or an amount given one way clears the other ways of giving it."""
 
+from dataclasses import replace
 from typing import cast
 
 from PySide6.QtCore import Signal
@@ -188,10 +189,10 @@ class PlanForm(QWidget):
 
     def _use_reading(self, reading: ReportReading) -> None:
         """What the report leaves out is cleared, so that no earlier tumor's figure passes for hers."""
+        if reading.retroareolar:  # Behind the nipple, every hour is the same place.
+            reading = replace(reading, from_nipple_mm=0, clock_hour=reading.clock_hour or 12)
         for name in (*_PLACE, "diameter_mm"):
             self.fields[name].show_value(getattr(reading, name))
-        if reading.from_nipple_mm == 0 and reading.clock_hour is None:
-            self.fields["clock_hour"].show_value(12)  # Behind the nipple, every hour is the same place.
         self._clear("percent")
         by_quadrant = (
             reading.clock_hour is None and reading.from_nipple_mm is None and reading.depth_mm is None

@@ -10,11 +10,14 @@ from viewer.layouts import button, column, row
 from viewer.style import label
 from viewer.window.controls import TableView, say
 
+_EXAMPLE = "Left breast, 2 o'clock, 5 cm from the nipple, 18 mm mass. Density B."
+_REMEDY = f"Edit the text so that it gives one tumor, as in: {_EXAMPLE}"
 _TINTS = {
     "side": "#ffd9d2",
     "clock_hour": "#ffeaa0",
     "quadrant": "#ffeaa0",
     "from_nipple_mm": "#c9e5ff",
+    "retroareolar": "#c9e5ff",
     "from_skin_mm": "#e6d9ff",
     "depth_mm": "#e6d9ff",
     "diameter_mm": "#c8f0cd",
@@ -28,9 +31,7 @@ class ReportDialog(QDialog):
         self.setWindowTitle("Read the report")
         self._side = side
         self.reading = ReportReading()
-        self.text = QPlainTextEdit(
-            placeholderText="Left breast, 2 o'clock, 5 cm from the nipple, 18 mm mass. Density B."
-        )
+        self.text = QPlainTextEdit(placeholderText=_EXAMPLE)
         self.text.setAccessibleName("Report text")
         self.text.setTabChangesFocus(True)
         self.text.setMinimumHeight(84)
@@ -55,7 +56,7 @@ class ReportDialog(QDialog):
             self.reading = read = read_report(self.text.toPlainText())
         except InputError as error:
             self.reading = read = ReportReading(questions=(str(error),))
-        questions = [*read.questions, "Edit the text to settle this."] if read.questions else []
+        questions = [*read.questions, _REMEDY] if read.questions else []
         if read.side not in (None, self._side):
             questions.insert(
                 0,
