@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from planner.case_file import Consultation
     from planner.plan import Plan
 
-_SOURCE_OPTIONS = ("side", "pose", "axes", "units", "landmarks", "nipple", "labels")
+_SOURCE_OPTIONS = ("side", "pose", "axes", "units", "landmarks", "nipple", "labels", "overrule_anatomy")
 _PLAN_FIELDS = (
     "density",
     "quadrant",
@@ -67,6 +67,11 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--labels", metavar="ROLES", help="an MRI's labels, as 'tissue=1,2 muscle=3 malignant=4'"
+    )
+    group.add_argument(
+        "--overrule-anatomy",
+        action="store_true",
+        help="keep axes, units or a side that her anatomy contradicts; every picture then says so",
     )
 
 
@@ -164,8 +169,9 @@ def consultation_from(arguments: argparse.Namespace, mesher: "Child | None" = No
         "units": "mm",
     }
     for name in _SOURCE_OPTIONS:
-        if getattr(arguments, name) not in (None, same.get(name)):
+        if getattr(arguments, name) not in (None, False, same.get(name)):
+            flag = "--" + name.replace("_", "-")
             raise InputError(
-                f"A saved case is already meshed, so --{name} cannot change it. Open its source again."
+                f"A saved case is already meshed, so {flag} cannot change it. Open its source again."
             )
     return consultation

@@ -148,7 +148,7 @@ def _mesh(arguments: argparse.Namespace) -> Reply:
         case = consultation_from(arguments, mesher).case
     breast = case.breast
     with atomic_file(arguments.out) as scratch:
-        write_mesh(breast, scratch, case.generic)
+        write_mesh(case, scratch)
     data = {
         "side": breast.side,
         "source": case.kind,
@@ -156,7 +156,7 @@ def _mesh(arguments: argparse.Namespace) -> Reply:
         "breast_volume_ml": breast.volume_ml,
         "nodes": len(breast.nodes_mm),
         "tetrahedra": len(breast.tetrahedra),
-        "nipple_mm": breast.nipple_mm.tolist(),
+        "nipple_mm": case.to_source.apply(breast.nipple_mm).tolist(),
         "warnings": list(case.warnings),
     }
     line = f"{_heading(data)} in {data['tetrahedra']} tetrahedra"

@@ -94,6 +94,7 @@ def _arrival(arguments: argparse.Namespace, progress: Progress, mesher: "Child |
     given = Answers(
         arguments.side, arguments.pose, arguments.axes, arguments.units, landmarks, arguments.nipple, roles
     )
+    given = replace(given, overrule_anatomy=arguments.overrule_anatomy)
     answers = known_answers(read.source, given)
     if answers.side and answers.pose and answers.axes and answers.units:
         return opening.from_case(case_from(draft_from(read.source, given), progress, mesher), progress, plan)

@@ -8,6 +8,7 @@ import scipy
 from formats.errors import InputError
 from formats.progress import Progress, silent
 from meshing.nearest import Nearest, nearest_on_surface
+from meshing.rigid import RigidMotion
 from meshing.scan import Surface
 from meshing.triangles import area_vectors, edges_with_counts, unit
 
@@ -18,14 +19,9 @@ _SETTLED_MM = 0.01
 
 
 @dataclass(frozen=True)
-class Alignment:
-    rotation: np.ndarray  # (3, 3), never a reflection
-    translation_mm: np.ndarray  # (3,)
+class Alignment(RigidMotion):
     residual_mm: float = 0.0  # root-mean-square distance of the points that lie over the surface
     overlap: float = 1.0  # their share of all the points
-
-    def apply(self, points_mm: np.ndarray) -> np.ndarray:
-        return points_mm @ self.rotation.T + self.translation_mm
 
 
 def shift_by(translation_mm: np.ndarray) -> Alignment:

@@ -10,7 +10,7 @@ import scipy
 
 from meshing.scan import POSES, SIDES, Pose, Side, Surface
 from meshing.solid import Region
-from meshing.triangles import area_vectors, averaging, submesh, tetrahedron_volumes, unit
+from meshing.triangles import averaging, submesh, tetrahedron_volumes
 
 
 def outward(side: Side) -> float:
@@ -82,12 +82,6 @@ class Breast:
     @cached_property
     def volume_ml(self) -> float:
         return float(tetrahedron_volumes(self.nodes_mm, self.tetrahedra).sum()) / 1000
-
-    @property
-    def slopes_like_other_side(self) -> bool:
-        """The ribs curve back toward the arm. A turned scan can hide that, so it is a hint and no proof."""
-        backward = unit(area_vectors(self.nodes_mm, self.faces_of(Region.CHEST_WALL)).sum(axis=0))
-        return bool(backward[0] * outward(self.side) > 0.05)
 
     def faces_of(self, region: Region) -> np.ndarray:
         return self.faces[self.regions == region]

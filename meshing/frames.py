@@ -5,7 +5,8 @@ An axes code says where the file's +x, +y and +z point: L or R, P or A, S or I, 
 that the file is a mirror image, which no scanner writes, so they are used only when someone states them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import product
 
 import numpy as np
 
@@ -22,6 +23,12 @@ _DIRECTIONS = {
     "S": (0, 0, 1),
     "I": (0, 0, -1),
 }
+ROTATIONS = tuple(
+    "".join(code)
+    for code in product(_DIRECTIONS, repeat=3)
+    if np.linalg.det([_DIRECTIONS[letter] for letter in code]) > 0.5
+)
+"""The 24 right-handed codes, LPS first."""
 _LANDMARKS = ("sternal_notch", "left_nipple", "right_nipple")
 
 
@@ -43,6 +50,19 @@ def axes_matrix(axes: str) -> np.ndarray:
 
 def is_mirrored(axes: str) -> bool:
     return bool(np.linalg.det(axes_matrix(axes)) < 0)
+
+
+def nearest_rotation(matrix: np.ndarray) -> str:
+    """The right-handed code whose ``axes_matrix`` is most like that one."""
+    return max(ROTATIONS, key=lambda code: float((axes_matrix(code) * matrix).sum()))
+
+
+def turned(axes: str, turn: str) -> str:
+    """The file's axes, if the points that ``axes`` gave have the axes ``turn``."""
+    letters = {direction: letter for letter, direction in _DIRECTIONS.items()}
+    return "".join(
+        letters[tuple(row)] for row in (axes_matrix(axes) @ axes_matrix(turn)).astype(int).tolist()
+    )
 
 
 def to_lps_mm(points: np.ndarray, axes: str, units: str) -> np.ndarray:
@@ -84,6 +104,10 @@ def landmarks_in_file_frame(
     return {name: point @ turn for name, point in landmarks.points.items()}
 
 
+def has_all_landmarks(names: Iterable[str]) -> bool:
+    return set(_LANDMARKS) <= set(names)
+
+
 def axes_from_landmarks(landmarks: Mapping[str, np.ndarray], points: np.ndarray | None = None) -> str:
     """The right-handed code nearest to the frame of the notch and both nipples, all in the file's frame.
 
@@ -104,10 +128,7 @@ def axes_from_landmarks(landmarks: Mapping[str, np.ndarray], points: np.ndarray 
     # The notch lies behind the nipples: their plane leans back by about 25° (standing) to 50° (prone).
     lean, up = np.radians(30), np.cross(across, back)
     back, up = np.cos(lean) * back + np.sin(lean) * up, np.cos(lean) * up - np.sin(lean) * back
-    frame = np.column_stack([across, back, up])
-    codes = [a + b + c for a in _DIRECTIONS for b in _DIRECTIONS for c in _DIRECTIONS]
-    rotations = [code for code in codes if np.linalg.det([_DIRECTIONS[letter] for letter in code]) > 0.5]
-    return max(rotations, key=lambda code: float((axes_matrix(code) * frame).sum()))
+    return nearest_rotation(np.column_stack([across, back, up]))
 
 
 def check_landmark_sides(landmarks_mm: Mapping[str, np.ndarray]) -> None:

@@ -3,10 +3,9 @@
 import numpy as np
 import scipy
 
-from formats.errors import InputError
 from meshing.scan import Pose, Surface
 from meshing.solid import Region
-from meshing.triangles import area_vectors, enclosed_volume, largest_patch, unit
+from meshing.triangles import area_vectors, largest_patch, unit
 
 _BACK = np.array([0.0, 1, 0])
 _THICKEST_CUT_MM = 60.0
@@ -19,7 +18,6 @@ def regions_from_shape(surface: Surface) -> np.ndarray:
     centres = points[triangles].mean(axis=1)
     areas = area_vectors(points, triangles)
     normals = unit(areas)
-    _check_wall_is_behind(surface, centres, areas)
     wall = _facing(triangles, areas, _BACK)
     return tidied(
         triangles,
@@ -69,24 +67,3 @@ def propose_nipple(surface: Surface, regions: np.ndarray, pose: Pose) -> np.ndar
 def _facing(triangles: np.ndarray, areas: np.ndarray, direction: np.ndarray) -> np.ndarray:
     """The largest patch that faces that way, with its steps and pits."""
     return ~largest_patch(triangles, ~largest_patch(triangles, unit(areas) @ direction > 0.45))
-
-
-def _check_wall_is_behind(surface: Surface, centres: np.ndarray, areas: np.ndarray) -> None:
-    """Of the six sides, the back must be about the broadest and least bulging, as a chest wall is."""
-    size = np.cbrt(enclosed_volume(surface.points_mm, surface.triangles))
-
-    def likeness(direction: np.ndarray) -> float:
-        patch = _facing(surface.triangles, areas, direction)
-        if patch.sum() < 6:
-            return -np.inf
-        span = areas[patch].sum(axis=0)
-        offsets = (centres[patch] - centres[patch].mean(axis=0)) / size
-        height, (u, v) = offsets @ unit(span), np.linalg.svd(span[None])[2][1:] @ offsets.T
-        quadric = np.linalg.lstsq(np.column_stack([u * u, v * v, u * v, u, v, u**0]), height, rcond=None)[0]
-        return float(np.linalg.norm(span) / size**2 - 2 * max(-quadric[:2].sum(), 0))
-
-    if max(map(likeness, [*np.eye(3), *-np.eye(3)])) > likeness(_BACK) + 0.3:
-        raise InputError(
-            "With these axes the cloud has no chest wall at its back, so the breast does not point forward. "
-            "Check the axes: they say where the file's +x, +y and +z point."
-        )

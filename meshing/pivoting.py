@@ -30,10 +30,17 @@ def candidate_solids(points_mm: np.ndarray) -> Iterator[Solid]:
 def without_strays(points_mm: np.ndarray) -> np.ndarray:
     """The cloud without points and specks that lie apart from its main body."""
     cell_mm = np.linalg.norm(np.subtract(*np.percentile(points_mm, [98, 2], axis=0))) / 25
-    cells, cell_of = np.unique(np.floor(points_mm / cell_mm), axis=0, return_inverse=True)
-    touching = scipy.spatial.KDTree(cells).query_pairs(1.8, output_type="ndarray")
-    group = _groups(touching, len(cells))[cell_of.ravel()]
-    return points_mm[group == np.bincount(group).argmax()]
+    close, loose = (_main_body(points_mm, scale * cell_mm) for scale in (1, 2.5))
+    # Outlines on slices that lie far apart are one body too, and far more than a few specks.
+    return points_mm[loose if loose.sum() > 1.05 * close.sum() else close]
+
+
+def _main_body(points_mm: np.ndarray, cell_mm: float) -> np.ndarray:
+    cells = np.floor(points_mm / cell_mm).clip(-(2**19), 2**19 - 1).astype(np.int64)
+    _, first, cell_of = np.unique(cells @ [2**40, 2**20, 1], return_index=True, return_inverse=True)
+    touching = scipy.spatial.KDTree(cells[first]).query_pairs(1.8, output_type="ndarray")
+    group = _groups(touching, len(first))[cell_of]
+    return np.asarray(group == np.bincount(group).argmax())
 
 
 def farthest_points(points_mm: np.ndarray, count: int) -> np.ndarray:

@@ -11,6 +11,10 @@ SIDES: tuple[Side, ...] = ("left", "right")
 POSES: tuple[Pose, ...] = ("upright", "prone", "supine")
 
 
+def other_side(side: Side) -> Side:
+    return "right" if side == "left" else "left"
+
+
 @dataclass(frozen=True)
 class Surface:
     points_mm: np.ndarray  # (points, 3) LPS

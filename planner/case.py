@@ -16,9 +16,10 @@ from meshing.breast import Breast
 from meshing.isolated import meshing_child
 from meshing.mesher import mesh_cloud, mesh_solid
 from meshing.mri import LabelRoles, Lesion
-from meshing.scan import SIDES, Pose, Side, Surface
+from meshing.rigid import RigidMotion
+from meshing.scan import Pose, Side, Surface, other_side
 from meshing.torso import Markup
-from planner.source import Answers, Draft, Kind, draft_from, read_source
+from planner.source import Answers, Draft, Kind, caveats, draft_from, read_source
 from simulate.prepared import prepare
 from simulate.site import Site
 from simulate.tissue import DENSITIES, Density, Tissue
@@ -26,7 +27,7 @@ from simulate.tissue import DENSITIES, Density, Tissue
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """LPS millimetres, in the scanned pose and about the source's origin. It holds no path and no name."""
+    """LPS millimetres, levelled and in the scanned pose. It holds no path and no name."""
 
     kind: Kind
     breast: Breast  # the one to be operated on
@@ -37,6 +38,8 @@ class Case:
     side_verified: bool = False
     warnings: tuple[str, ...] = ()
     seconds: dict[str, float] = field(default_factory=dict)
+    to_source: RigidMotion = field(default_factory=RigidMotion)  # undoes the levelling
+    overruled: bool = False  # The anatomy contradicts the answers that it was opened with.
     sites: dict[tuple[Side, Density], Site] = field(default_factory=dict, repr=False)
     """The densities that have been prepared so far."""
     _locks: dict[tuple[Side, Density], Any] = field(default_factory=dict, init=False, repr=False)
@@ -48,6 +51,10 @@ class Case:
     @property
     def generic(self) -> bool:
         return self.kind == "generic body"
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return caveats(self.kind, self.overruled)
 
     def site(self, density: Density, progress: Progress = silent, breast: Breast | None = None) -> Site:
         """The breast unloaded and in every pose. The first call for a density takes a second or two."""
@@ -71,6 +78,7 @@ def open_case(
     landmarks: str | Path | None = None,
     nipple: tuple[float, float, float] | None = None,
     labels: str | None = None,
+    overrule_anatomy: bool = False,
     progress: Progress = silent,
     child: Child | None = None,
 ) -> Case:
@@ -80,7 +88,8 @@ def open_case(
     """
     started = time.perf_counter()
     marks = read_landmarks(Path(landmarks)) if landmarks else None
-    answers = Answers(side, pose, axes, units, marks, nipple, LabelRoles.parse(labels) if labels else None)
+    roles = LabelRoles.parse(labels) if labels else None
+    answers = Answers(side, pose, axes, units, marks, nipple, roles, overrule_anatomy=overrule_anatomy)
     with nullcontext(child) if child else meshing_child() as mesher:
         case = case_from(draft_from(read_source(Path(path)), answers), progress, mesher)
     case.seconds["mesh"] = time.perf_counter() - started
@@ -99,19 +108,15 @@ def case_from(draft: Draft, progress: Progress = silent, child: Child | None = N
             draft.solid(draft.markup, side), side, draft.pose, nipple, progress=progress, child=child
         )
 
-    other_side = SIDES[1 - SIDES.index(draft.side)]
+    opposite = other_side(draft.side)
     other, warnings = None, list(draft.warnings)
     with ThreadPoolExecutor(1) as pool:
-        pending = pool.submit(mesh, other_side) if other_side in draft.markup.outlines_mm else None
+        pending = pool.submit(mesh, opposite) if opposite in draft.markup.outlines_mm else None
         breast = mesh(draft.side)
         try:
             other = pending.result() if pending else None
         except InputError as error:
-            warnings.append(f"The {other_side} breast is left out. {error}")
-    if other is None and breast.slopes_like_other_side:
-        warnings.append(
-            f"The chest wall slopes like that of a {other_side.upper()} breast. Check the side and the axes."
-        )
+            warnings.append(f"The {opposite} breast is left out. {error}")
     seconds = {"mesh": time.perf_counter() - started}
     return Case(
         draft.kind,
@@ -123,4 +128,6 @@ def case_from(draft: Draft, progress: Progress = silent, child: Child | None = N
         draft.side_verified,
         tuple(warnings),
         seconds,
+        draft.to_source,
+        draft.overruled,
     )

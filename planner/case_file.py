@@ -10,6 +10,7 @@ import numpy as np
 from formats.archive import ArchiveFormat
 from meshing.breast import Breast, checked_cells, checked_points
 from meshing.mri import Lesion
+from meshing.rigid import RigidMotion
 from meshing.scan import Surface
 from meshing.torso import Markup
 from planner.case import Case
@@ -59,6 +60,8 @@ def save_consultation(consultation: Consultation, path: Path) -> None:
         "markup": case.markup.to_json(),
         "tumors": [asdict(tumor) | {"centroid_mm": tumor.centroid_mm.tolist()} for tumor in case.tumors],
         "side_verified": case.side_verified,
+        "to_source": case.to_source.to_json(),
+        "overruled": case.overruled,
         "warnings": case.warnings,
         "current": consultation.current and _stored(consultation.current, "current", arrays),
         "kept": [
@@ -111,6 +114,8 @@ def _case(header: Mapping[str, Any], arrays: Arrays) -> Case:
         ),
         bool(header["side_verified"]),
         tuple(dict.fromkeys([*map(str, header["warnings"]), *[_OTHER_SIMULATOR] * is_older])),
+        to_source=RigidMotion.from_json(header["to_source"]) if "to_source" in header else RigidMotion(),
+        overruled=bool(header.get("overruled")),
     )
     for breast in filter(None, (case.breast, case.other)):
         for density in DENSITIES:

@@ -58,7 +58,7 @@ class PosedChest:
         )
 
     def with_skin(self, skin: Surface) -> Surface:
-        """The chest when the operated breast's skin lies as ``skin``, such as ``Outcome.after``."""
+        """The chest when the operated breast's skin lies as ``skin``, such as ``Outcome.levelled.after``."""
         return Surface(
             self.before.points_mm + self.carry @ (skin.points_mm - self.skin_mm), self.before.triangles
         )

@@ -9,9 +9,9 @@ import numpy as np
 from formats.surfaces import SURFACE_SUFFIXES, write_surface, write_tetrahedra
 from formats.text import write_csv
 from formats.writable import holds
-from meshing.breast import Breast
 from meshing.scan import Surface
 from meshing.solid import Region
+from planner.case import Case
 from planner.outcome import Outcome
 from planner.summary import point_fields
 
@@ -27,6 +27,7 @@ def write_surfaces(outcome: Outcome, folder: Path, suffix: str = ".vtp") -> None
     body = "generic" if outcome.case.generic else "scanned"
     for name, surface in surfaces_of(outcome).items():
         marks = {"SIDE": outcome.case.side, "SHAPE": name, "BODY": body}
+        marks |= {"ANATOMY_CHECK": "overruled"} if outcome.case.overruled else {}
         write_surface(folder / f"{name}{suffix}", surface.points_mm, surface.triangles, fields, marks)
 
 
@@ -55,17 +56,18 @@ def write_summary(summary: dict[str, Any], path: Path) -> None:
     path.write_text(json.dumps(summary, indent=2, allow_nan=False) + "\n", encoding="utf-8")
 
 
-def write_mesh(breast: Breast, path: Path, generic: bool = False) -> None:
+def write_mesh(case: Case, path: Path) -> None:
     """The tetrahedra as scanned. Point arrays mark each region's nodes, and the one nearest the nipple."""
+    breast = case.breast
     nodes = np.arange(len(breast.nodes_mm))
     marks = {region.name.lower(): np.isin(nodes, breast.faces_of(region)) for region in Region}
     marks["nipple"] = (
         nodes == breast.skin_nodes[np.linalg.norm(breast.skin.points_mm - breast.nipple_mm, axis=1).argmin()]
     )
-    fields = {"SIDE": breast.side, "POSE": breast.pose, "BODY": "generic" if generic else "scanned"}
+    fields = {"SIDE": breast.side, "POSE": breast.pose, "BODY": "generic" if case.generic else "scanned"}
     write_tetrahedra(
         path,
-        breast.nodes_mm,
+        case.to_source.apply(breast.nodes_mm),
         breast.tetrahedra,
         {k: v.astype(np.uint8) for k, v in marks.items()},
         None,

@@ -81,13 +81,13 @@ def align_follow_up(outcome: Outcome, scan: Scan) -> FollowUp:
         if is_single_closed_breast(scan)
         else crop_chest(scan)
     )
-    nipple_mm, markup = outcome.nipple_on(outcome.pre), Markup()
+    nipple_mm, markup = outcome.nipple_on(outcome.levelled.pre), Markup()
     with suppress(InputError):
         markup = propose_markup(scan, later, side)
     shifts = [markup.nipples_mm[side] - nipple_mm] if markup.nipples_mm else []
     aligned_on, untreated_mm = _untreated(outcome, later)
     fitting = []
-    for shift in (*shifts, np.zeros(3), _middle(later) - _middle(outcome.pre)):
+    for shift in (*shifts, np.zeros(3), _middle(later) - _middle(outcome.levelled.pre)):
         with suppress(InputError):
             found = align_rigidly(untreated_mm, later, shift_by(shift))
             # One breast fits its twin nearly as well.
@@ -99,7 +99,7 @@ def align_follow_up(outcome: Outcome, scan: Scan) -> FollowUp:
                     break
     if fitting:
         best = min(fitting, key=lambda each: each.residual_mm)
-        moved = Surface((later.points_mm - best.translation_mm) @ best.rotation, later.triangles)
+        moved = best.inverse.moved(later)
         return FollowUp(moved, best.residual_mm, aligned_on)
     raise InputError(
         f"It does not fit her untreated skin within {MOST_RESIDUAL_MM:g} mm, or it lacks the treated breast. "
@@ -111,7 +111,7 @@ def follow_up_distances(outcome: Outcome, follow_up: FollowUp) -> dict[str, np.n
     """From each point to the other surface, in both directions, over the treated breast."""
     later = follow_up.surface
     distances = {}
-    for name, skin in (("predicted", outcome.predicted), ("pre", outcome.pre)):
+    for name, skin in (("predicted", outcome.levelled.predicted), ("pre", outcome.levelled.pre)):
         distances[f"{name}_to_follow_up"] = nearest_on_surface(later, skin.points_mm).distance_mm
         back = nearest_on_surface(skin, later.points_mm)
         over = over_surface(skin, back) & (back.distance_mm < 2 * _MOST_CHANGE_MM)
@@ -146,7 +146,7 @@ def _area_mm2(surface: Surface) -> float:
 def _untreated(outcome: Outcome, later: Surface) -> tuple[str, np.ndarray]:
     """Points that should not have moved. Where both scans show the chest, only the chest will do."""
     case = outcome.case
-    if (chest := case.chest) and _area_mm2(later) > 1.5 * _area_mm2(outcome.pre):
+    if (chest := case.chest) and _area_mm2(later) > 1.5 * _area_mm2(outcome.levelled.pre):
         gap_mm = nearest_on_surface(case.breast.skin, chest.points_mm).distance_mm
         chosen = (gap_mm > _CHEST_BAND_MM[0]) & (gap_mm < _CHEST_BAND_MM[1])
         chosen &= point_normals(chest.points_mm, chest.triangles)[:, 1] < 0
@@ -154,12 +154,12 @@ def _untreated(outcome: Outcome, later: Surface) -> tuple[str, np.ndarray]:
             chosen &= nearest_on_surface(case.other.skin, chest.points_mm).distance_mm > _CHEST_BAND_MM[0]
         if chosen.sum() > 200:
             return ON_CHEST, chest.points_mm[chosen]
-    change_mm = point_to_point(outcome.pre.points_mm, outcome.after.points_mm)
+    change_mm = point_to_point(outcome.levelled.pre.points_mm, outcome.levelled.after.points_mm)
     # Even that skin moves by millimetres, so it is taken where the model puts it.
-    return ON_BREAST, outcome.after.points_mm[change_mm <= np.median(change_mm)]
+    return ON_BREAST, outcome.levelled.after.points_mm[change_mm <= np.median(change_mm)]
 
 
 def _fits(alignment: Alignment, outcome: Outcome, later: Surface) -> bool:
-    nearest = nearest_on_surface(later, alignment.apply(outcome.pre.points_mm))
+    nearest = nearest_on_surface(later, alignment.apply(outcome.levelled.pre.points_mm))
     shown = over_surface(later, nearest) & (nearest.distance_mm < _MOST_CHANGE_MM)
     return alignment.residual_mm <= MOST_RESIDUAL_MM and alignment.overlap > 0.4 and shown.mean() > 0.7

@@ -22,8 +22,8 @@ class Measures:
 
 def measure(outcome: Outcome, after: Surface | None = None) -> Measures:
     """Of ``after``, or of the outcome's best answer. For a lying scan this stands the other breast up too."""
-    case, pre = outcome.case, outcome.pre
-    after = after or outcome.after
+    case, pre = outcome.case, outcome.levelled.pre
+    after = after or outcome.levelled.after
     nearest = nearest_on_surface(pre, after.points_mm)
     outward = unit(area_vectors(pre.points_mm, pre.triangles))[nearest.triangle]
     sunk = np.sum((nearest.points_mm - after.points_mm) * outward, axis=1)

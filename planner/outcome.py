@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,23 @@ DISCLAIMER = "A computer simulation, not checked against real outcomes. For rese
 LEFT_OUT = "scar, color, swelling, reshaping by the surgeon, implants and earlier surgery"
 
 
+@dataclass(frozen=True)
+class Skins:
+    """The operated breast, standing. All have the same points and triangles."""
+
+    pre: Surface
+    predicted: Surface
+    simulated: Surface | None
+
+    @property
+    def after(self) -> Surface:
+        """The best answer so far: the simulator's, once there is one."""
+        return self.simulated or self.predicted
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Every surface is the operated breast's skin, standing, with the same points and triangles."""
+    """``pre``, ``predicted`` and ``simulated`` lie in the source's frame, and all else in the case's."""
 
     case: Case
     plan: Plan
@@ -45,22 +60,24 @@ class Outcome:
     def quadrant(self) -> Quadrant:
         return self.placement.quadrant
 
+    @cached_property
+    def levelled(self) -> Skins:
+        """In the case's own frame, in which she is drawn and measured."""
+        pre, nodes = self.site.prepared.skin(), self.simulated_nodes_mm
+        simulated = None if nodes is None else self.case.breast.skin_at(nodes)
+        return Skins(pre, Surface(self.predicted_mm, pre.triangles), simulated)
+
     @property
     def pre(self) -> Surface:
-        return self.site.prepared.skin()
+        return self.case.to_source.moved(self.levelled.pre)
 
     @property
     def predicted(self) -> Surface:
-        return Surface(self.predicted_mm, self.pre.triangles)
+        return self.case.to_source.moved(self.levelled.predicted)
 
     @property
     def simulated(self) -> Surface | None:
-        return None if self.simulated_nodes_mm is None else self.case.breast.skin_at(self.simulated_nodes_mm)
-
-    @property
-    def after(self) -> Surface:
-        """The best answer so far: the simulator's, once there is one."""
-        return self.simulated or self.predicted
+        return self.levelled.simulated and self.case.to_source.moved(self.levelled.simulated)
 
     def tumor_mm(self, pose: Pose = "upright") -> np.ndarray:
         return self.placement.tumor.at(self.site.prepared.poses_mm[pose])[0]
@@ -102,7 +119,7 @@ def predict(
         note = f"This case is outside the forest's range ({reason}), so the simulator answered."
         outcome = replace(
             outcome,
-            predicted_mm=outcome.after.points_mm,
+            predicted_mm=outcome.levelled.after.points_mm,
             predicted_by="simulator",
             warnings=(*warnings, note),
         )

@@ -135,7 +135,11 @@ def validate(
             each = _Loaded(
                 pair, outcome, load_follow_up(outcome, pair.after, pair.after_axes, pair.after_units)
             )
-            skins = {NO_CHANGE: outcome.pre, label: outcome.predicted, "simulator": outcome.after}
+            skins = {
+                NO_CHANGE: outcome.levelled.pre,
+                label: outcome.levelled.predicted,
+                "simulator": outcome.levelled.after,
+            }
             found = {name: each.scores(skin.points_mm) for name, skin in skins.items()}
             misfits += [each.misfit()] if fit_healing else []
         except InputError as error:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -16,9 +17,12 @@ from meshing import frames
 from meshing.body import Body
 from meshing.checks import check_cloud, wrong_size
 from meshing.mri import LabelRoles, Lesion, segmented_chest, tumors_on
+from meshing.orientation import DECISIVE, Verdict, judge
+from meshing.rigid import RigidMotion
 from meshing.scan import POSES, SIDES, Pose, Scan, Side, Surface
 from meshing.solid import Solid
 from meshing.torso import Markup, breast_solid, crop_chest, is_single_closed_breast, propose_markup
+from planner.frame_proposal import propose_frames
 
 Kind = Literal["closed cloud", "surface scan", "segmented MRI", "generic body"]
 Source = Geometry | LabelVolume | Body
@@ -38,11 +42,12 @@ class Answers:
     nipple: tuple[float, float, float] | None = None  # in the file's own frame
     roles: LabelRoles | None = None
     side_verified: bool = False  # She checked an outside cue, such as a scar, against a mirrored scan.
+    overrule_anatomy: bool = False  # She is sure of her answers, whatever the anatomy says.
 
 
 @dataclass(frozen=True)
 class Draft:
-    """LPS millimetres, in the scanned pose. Replace ``markup`` to correct it."""
+    """LPS millimetres, levelled and in the scanned pose. Replace ``markup`` to correct it."""
 
     kind: Kind
     side: Side
@@ -54,6 +59,17 @@ class Draft:
     tumors: tuple[Lesion, ...] = ()  # the malignant lesions on this side, largest first
     side_verified: bool = False
     warnings: tuple[str, ...] = ()
+    to_source: RigidMotion = field(default_factory=RigidMotion)  # undoes the levelling
+    overruled: bool = False  # The anatomy contradicts the answers.
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return caveats(self.kind, self.overruled)
+
+
+def caveats(kind: Kind, overruled: bool) -> tuple[str, ...]:
+    """What every picture of her must say."""
+    return ("generic body",) * (kind == "generic body") + ("ANATOMY CHECK OVERRULED",) * overruled
 
 
 def read_source(path: Path) -> Source:
@@ -83,7 +99,7 @@ def known_answers(source: Source, answers: Answers) -> Answers:
         units = plausible[0]
     if axes is None and answers.landmarks:
         marks = frames.landmarks_in_file_frame(answers.landmarks, source.axes, units)
-        if source.axes is None or {"sternal_notch", "left_nipple", "right_nipple"} <= set(marks):
+        if source.axes is None or frames.has_all_landmarks(marks):
             axes = frames.axes_from_landmarks(marks, source.points)
     if axes and source.axes and frames.is_mirrored(axes) != frames.is_mirrored(source.axes):
         raise InputError(
@@ -100,7 +116,7 @@ def draft_from(source: Source, answers: Answers) -> Draft:
     answers = known_answers(source, answers)
     side, pose, axes, units = answers.side, answers.pose, answers.axes, answers.units
     if side not in SIDES or pose not in POSES or axes is None or units is None:
-        raise InputError(_unanswered(answers))
+        raise InputError(_unanswered(source, answers))
     assert side and pose
     if answers.roles and not isinstance(source, LabelVolume):
         raise InputError("Only a segmented MRI has labels. Leave --labels out.")
@@ -110,39 +126,45 @@ def draft_from(source: Source, answers: Answers) -> Draft:
         return _body_draft(source, side)
     marks = _landmarks_mm(source, answers, axes, units)
     if isinstance(source, LabelVolume):
-        return _mri_draft(source, side, pose, answers.roles, marks)
+        return _mri_draft(source, side, pose, answers, marks)
 
     triangles = None if source.triangles is None else frames.to_lps_winding(source.triangles, axes)
     scan = Scan(frames.to_lps_mm(source.points, axes, units), pose, triangles, marks)
     if units not in frames.propose_units(source.points):
         raise wrong_size(scan.points_mm)
-    doubts = _frame_warnings(source, axes)
-    if is_single_closed_breast(scan):
-        markup = _with_landmarks(Markup(), marks)
-        if markup.nipples_mm and side not in markup.nipples_mm:
-            raise InputError(
-                f"The cloud is one breast, and its landmark is not a {side} nipple. Check the side."
-            )
-        return Draft(
-            "closed cloud",
-            side,
-            pose,
-            scan.points_mm,
-            markup,
-            side_verified=answers.side_verified,
-            warnings=doubts,
-        )
+    verdict = judge(scan, side, axes).enforced(answers.overrule_anatomy)
+    level = verdict.levelling.apply
+    scan = Scan(level(scan.points_mm), pose, triangles, {name: level(point) for name, point in marks.items()})
+    draft = _cloud_draft(scan, side) if is_single_closed_breast(scan) else _chest_draft(scan, side)
+    draft = replace(draft, side_verified=answers.side_verified, warnings=_frame_warnings(source, axes))
+    return _with_verdict(draft, verdict)
+
+
+def _cloud_draft(scan: Scan, side: Side) -> Draft:
+    markup = _with_landmarks(Markup(), scan.landmarks_mm)
+    if markup.nipples_mm and side not in markup.nipples_mm:
+        raise InputError(f"The cloud is one breast, and its landmark is not a {side} nipple. Check the side.")
+    return Draft("closed cloud", side, scan.pose, scan.points_mm, markup)
+
+
+def _chest_draft(scan: Scan, side: Side) -> Draft:
     chest = crop_chest(scan)
+    markup = propose_markup(scan, chest, side)
     return Draft(
-        "surface scan",
-        side,
-        pose,
-        chest.points_mm,
-        propose_markup(scan, chest, side),
-        chest,
-        lambda markup, side: breast_solid(chest, markup, side),
-        side_verified=answers.side_verified,
-        warnings=doubts,
+        "surface scan", side, scan.pose, chest.points_mm, markup, chest, partial(breast_solid, chest)
+    )
+
+
+def _with_verdict(draft: Draft, verdict: Verdict) -> Draft:
+    notes = [
+        verdict.contradiction and f"The anatomy check was overruled. {verdict.contradiction}",
+        verdict.pose_doubt,
+    ]
+    return replace(
+        draft,
+        warnings=(*filter(None, notes), *draft.warnings),
+        to_source=verdict.levelling.inverse,
+        overruled=verdict.contradiction is not None,
     )
 
 
@@ -167,7 +189,7 @@ def _agreed(answers: Answers, witness: str, **facts: str) -> Answers:
     return replace(answers, **facts)  # type: ignore[arg-type]
 
 
-def _unanswered(answers: Answers) -> str:
+def _unanswered(source: Source, answers: Answers) -> str:
     questions = {
         "which breast is to be operated on (--side left|right)": answers.side in SIDES,
         "how she was placed (--pose upright|prone|supine)": answers.pose in POSES,
@@ -175,7 +197,12 @@ def _unanswered(answers: Answers) -> str:
         "the file's units (--units mm|cm|m|in)": answers.units,
     }
     asked = "; ".join(question for question, known in questions.items() if not known)
-    return f"The file does not tell, so please say {asked}."
+    hint = ""
+    if isinstance(source, Geometry) and not (answers.axes and answers.units):
+        proposals = propose_frames(source, answers.side, answers.axes, answers.units)
+        if len(sure := [each for each in proposals if each.fit >= -DECISIVE]) == 1:
+            hint = f" Her anatomy fits --axes {sure[0].axes} --units {sure[0].units} best."
+    return f"The file does not tell, so please say {asked}.{hint}"
 
 
 def _landmarks_mm(
@@ -200,10 +227,10 @@ def _with_landmarks(markup: Markup, marks: dict[str, np.ndarray]) -> Markup:
 
 
 def _mri_draft(
-    volume: LabelVolume, side: Side, pose: Pose, roles: LabelRoles | None, marks: dict[str, np.ndarray]
+    volume: LabelVolume, side: Side, pose: Pose, answers: Answers, marks: dict[str, np.ndarray]
 ) -> Draft:
-    mri = segmented_chest(volume, side, pose, roles)
-    return Draft(
+    mri = segmented_chest(volume, side, pose, answers.roles, answers.overrule_anatomy)
+    draft = Draft(
         "segmented MRI",
         side,
         pose,
@@ -214,6 +241,7 @@ def _mri_draft(
         tuple(tumors_on(mri.lesions, side)),
         side_verified=True,
     )
+    return _with_verdict(draft, mri.verdict)
 
 
 def _body_draft(body: Body, side: Side) -> Draft:

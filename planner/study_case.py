@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,6 +16,7 @@ from formats.surfaces import write_surface, write_tetrahedra
 from formats.text import read_text
 from formats.writable import ResultFolder, holds, written_with
 from meshing.distances import point_to_point, to_nearest_both_ways
+from meshing.rigid import RigidMotion
 from meshing.scan import Surface
 from meshing.triangles import point_normals
 from planner.study import Study
@@ -75,8 +76,9 @@ class Inspection:
     simulated_nodes_mm: np.ndarray  # (nodes, 3) standing
     answers: Mapping[str, Answer]  # by model
     model_features: dict[str, np.ndarray]  # (skin points,) each, beside the paper's
-    generic: bool = False
+    caveats: tuple[str, ...] = ()  # for each picture's caption
     note: str = ""
+    to_source: RigidMotion = field(default_factory=RigidMotion)  # for the positions and moves in files
 
     @classmethod
     def of_study(cls, study: Study, number: int) -> Self:
@@ -108,9 +110,8 @@ class Inspection:
         }
         answers[NO_CHANGE] = Answer(np.zeros_like(outcome.predicted_mm))
         features = _own_features(next(iter(predictions.values())))
-        return cls(
-            "Open case", site, excision, after, answers, features, outcome.case.generic, " ".join(notes)
-        )
+        case, note = outcome.case, " ".join(notes)
+        return cls("Open case", site, excision, after, answers, features, case.caveats, note, case.to_source)
 
     def with_default_features(self) -> Self:
         """Adds the default model's features, which cost a physical estimate."""
@@ -147,7 +148,7 @@ class Inspection:
         values = (
             np.linalg.norm(miss, axis=1),
             np.sum(miss * point_normals(simulated.points_mm, simulated.triangles), axis=1),
-            *miss.T,
+            *self.to_source.rotation @ miss.T,
             *to_nearest_both_ways(predicted, simulated.points_mm),
             point_to_point(predicted, self.pre.points_mm),
             point_to_point(simulated.points_mm, self.pre.points_mm),
@@ -161,10 +162,11 @@ class Inspection:
         return int(point_to_point(self.predicted(model).points_mm, self.simulated.points_mm).argmax())
 
     def points_table(self, model: str) -> ResultTable:
+        turn = self.to_source.rotation.T
         vectors = {
-            "pre": self.pre.points_mm,
-            "predicted_move": self.answers[model].displacement_mm,
-            "simulated_move": self.simulated.points_mm - self.pre.points_mm,
+            "pre": self.to_source.apply(self.pre.points_mm),
+            "predicted_move": self.answers[model].displacement_mm @ turn,
+            "simulated_move": (self.simulated.points_mm - self.pre.points_mm) @ turn,
         }
         fields = self.fields(model)
         columns = {name: fields[name] for name in FIELDS if name in fields}
@@ -195,15 +197,18 @@ class Inspection:
     def write_fields(self, path: Path, model: str) -> None:
         """A VTU of the standing breast before surgery. A skin field is NaN at the other nodes."""
         breast, nodes = self.site.prepared.breast, self.site.prepared.poses_mm["upright"]
-        arrays = {"simulated_move_mm": self.simulated_nodes_mm - nodes}
+        turn = self.to_source.rotation.T
+        arrays = {"simulated_move_mm": (self.simulated_nodes_mm - nodes) @ turn}
         for name, values in (
-            {"predicted_move_mm": self.answers[model].displacement_mm} | self.fields(model)
+            {"predicted_move_mm": self.answers[model].displacement_mm @ turn} | self.fields(model)
         ).items():
             arrays[name] = np.full((len(nodes), *values.shape[1:]), np.nan)
             arrays[name][breast.skin_nodes] = values
         marks = {"SIDE": breast.side, "MODEL": model, "ERRORS_AGAINST": "simulator"}
         with atomic_file(path) as scratch:
-            write_tetrahedra(scratch, nodes, breast.tetrahedra, arrays, self.element_fields, marks)
+            write_tetrahedra(
+                scratch, self.to_source.apply(nodes), breast.tetrahedra, arrays, self.element_fields, marks
+            )
 
 
 def export_cases(study: Study, folder: Path, progress: Progress = silent) -> None:

@@ -11,7 +11,7 @@ from planner.outcome import DISCLAIMER, Outcome
 
 def point_fields(outcome: Outcome) -> dict[str, np.ndarray]:
     """Distances at each skin point. Errors are against the simulator, and need its result."""
-    pre, predicted = outcome.pre.points_mm, outcome.predicted_mm
+    pre, predicted = outcome.pre.points_mm, outcome.predicted.points_mm
     fields = {"predicted_displacement_mm": point_to_point(pre, predicted)}
     if outcome.prediction and outcome.prediction.interval_mm is not None:
         fields["interval_90_mm"] = outcome.prediction.interval_mm
@@ -31,6 +31,8 @@ def summarise(outcome: Outcome) -> dict[str, Any]:
     return {
         "side": case.side,
         "side_verified": case.side_verified,
+        "anatomy_overruled": case.overruled,
+        "levelled_by_deg": case.to_source.angle_deg,
         "source": case.kind,
         "generic": case.generic,
         "scanned_pose": case.breast.pose,
@@ -41,7 +43,7 @@ def summarise(outcome: Outcome) -> dict[str, Any]:
         "excised_percent": excision.percent,
         "cylinder_radius_mm": excision.radius_mm,
         "nipple_mm": outcome.nipple_on(outcome.pre).tolist(),
-        "tumor_mm": outcome.tumor_mm().tolist(),
+        "tumor_mm": case.to_source.apply(outcome.tumor_mm()).tolist(),
         "lesions": [
             {
                 "number": n,

@@ -46,7 +46,7 @@ def outcome_range(outcome: Outcome, progress: Progress = silent) -> OutcomeRange
 
     return OutcomeRange(
         healed("milder", shifted[0], -MARGIN_MM, portion(progress, 0, 0.4)),
-        outcome.simulated or outcome.case.breast.skin_at(operate(site.prepared, outcome.excision)),
+        outcome.levelled.simulated or outcome.case.breast.skin_at(operate(site.prepared, outcome.excision)),
         healed("stronger", shifted[-1], MARGIN_MM, portion(progress, 0.5, 1)),
     )
 

@@ -12,6 +12,8 @@ import numpy as np
 from formats.errors import InputError
 from formats.progress import Progress, silent
 from meshing.mesher import mesh_cloud
+from meshing.orientation import judge
+from meshing.scan import Scan
 from regress.cohort import (
     BREAST_FORMAT,
     INDEX_FORMAT,
@@ -184,11 +186,9 @@ def _results(job: _Job, arrays: dict[str, np.ndarray]) -> Iterator[CaseRecord | 
         if subject.points_mm is None:
             breast = generated_breast(rng, subject.volume_ml, subject.side, subject.pose)
         else:
+            if contradiction := judge(Scan(subject.points_mm, subject.pose), subject.side).contradiction:
+                raise InputError(contradiction)
             breast = mesh_cloud(subject.points_mm, subject.side, subject.pose)
-            if breast.slopes_like_other_side:
-                raise InputError(
-                    f"Its chest wall does not slope like a {subject.side} breast's. Check the side."
-                )
     except InputError as error:
         yield from (failure(draw, error) for draw in job.draws)
         return

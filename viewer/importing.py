@@ -145,7 +145,7 @@ class Preview:
                 balls(tumor.centroid_mm, tumor.diameter_mm / 2, TUMOR if number == lesion else _QUIET, 1, 0.8)
             )
             marks += [Mark(str(number + 1), tumor.centroid_mm + beside)] * (len(draft.tumors) > 1)
-        caption = side_caption(draft.side, draft.kind == "generic body", POSE_WORDS[draft.pose])
+        caption = side_caption(draft.side, *draft.caveats, POSE_WORDS[draft.pose])
         footer = _FOOTER * (draft.kind != "generic body")
         return Scene(
             "Check the landmarks",

@@ -41,7 +41,7 @@ def write_results(
             marks = {"SIDE": outcome.case.side, "SHAPE": "follow_up"}
             write_surface(
                 scratch / "follow_up.vtp",
-                follow_up.surface.points_mm,
+                outcome.case.to_source.apply(follow_up.surface.points_mm),
                 follow_up.surface.triangles,
                 None,
                 marks,

@@ -123,7 +123,7 @@ class Session:
         if not (self.findings and self.plan):
             return
         outcome = self.findings.outcome
-        if nearest_on_surface(outcome.pre, standing_mm[None]).distance_mm[0] > _OFF_BREAST_MM:
+        if nearest_on_surface(outcome.levelled.pre, standing_mm[None]).distance_mm[0] > _OFF_BREAST_MM:
             raise InputError(
                 f"That spot is not on the patient's {self.case.side.upper()} breast, so the tumor stays."
             )

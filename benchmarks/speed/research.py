@@ -70,7 +70,7 @@ def write_scans(folder):
     chest = PosedChest.of(outcome.case, "B", "upright")
     turn = Rotation.from_euler("z", 3, degrees=True)
     for points in POINTS:
-        for name, surface in (("before", chest.before), ("after", chest.with_skin(outcome.after))):
+        for name, surface in (("before", chest.before), ("after", chest.with_skin(outcome.levelled.after))):
             mesh = trimesh.Trimesh(surface.points_mm, surface.triangles, process=False)
             cloud = trimesh.sample.sample_surface(mesh, points, seed=rng.integers(2**31))[0]
             cloud = cloud + rng.normal(0, 0.3, cloud.shape)

@@ -1,6 +1,6 @@
 """A segmented MRI, ready to plan on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from formats.errors import InputError
 from formats.volumes import LabelVolume
@@ -8,6 +8,8 @@ from meshing.mri.anatomy import Anatomy, anatomy_of
 from meshing.mri.lesions import Lesion, find_lesions
 from meshing.mri.muscle import labelled_wall
 from meshing.mri.roles import LabelRoles, recognise_roles
+from meshing.orientation import Verdict, judge
+from meshing.rigid import RigidMotion
 from meshing.scan import Pose, Scan, Side, Surface
 from meshing.solid import Solid
 from meshing.torso import Markup, crop_chest, propose_markup
@@ -22,6 +24,7 @@ class SegmentedChest:
     markup: Markup  # as proposed
     lesions: list[Lesion]  # of both sides, largest first
     anatomy: Anatomy
+    verdict: Verdict
 
     def solid(self, side: Side, markup: Markup | None = None) -> Solid:
         """The tissue inside that side's outline, down to the muscle. Pass the markup if it was corrected."""
@@ -30,7 +33,11 @@ class SegmentedChest:
 
 
 def segmented_chest(
-    volume: LabelVolume, side: Side, pose: Pose = "prone", roles: LabelRoles | None = None
+    volume: LabelVolume,
+    side: Side,
+    pose: Pose = "prone",
+    roles: LabelRoles | None = None,
+    overruled: bool = False,
 ) -> SegmentedChest:
     roles = roles or recognise_roles(volume)
     if roles is None:
@@ -43,12 +50,14 @@ def segmented_chest(
         )
     anatomy = anatomy_of(volume, roles)
     scan = Scan(anatomy.front_skin_mm(), pose)
+    # A scanner knows where gravity points, so its axes are checked and not levelled.
+    verdict = replace(judge(scan, side, axes=None).enforced(overruled), levelling=RigidMotion())
     chest = crop_chest(scan)
     markup = propose_markup(scan, chest, side)
     midline = markup.midline_x_mm
     if midline is None:
         midline = _midline_of_one_breast(markup, side)
-    return SegmentedChest(scan, chest, markup, find_lesions(volume, roles, midline), anatomy)
+    return SegmentedChest(scan, chest, markup, find_lesions(volume, roles, midline), anatomy, verdict)
 
 
 def _midline_of_one_breast(markup: Markup, side: Side) -> float:

@@ -21,6 +21,7 @@ _WIDEST_BRIDGE_MM = 28.0  # from the middle of a hole that is filled to its edge
 _ABOVE_MM, _BELOW_MM, _BESIDE_MM, _BEHIND_MM = 240.0, 165.0, 115.0, 125.0
 _BESIDE_ONE_MM = 150.0
 _ABOVE_NOTCH_MM = 44.0
+_CLIFF_MM = 14.0
 
 
 def crop_chest(scan: Scan) -> Surface:
@@ -38,12 +39,19 @@ def crop_chest(scan: Scan) -> Surface:
     samples = _without_lids(samples[((samples > low - margin) & (samples < high + margin)).all(axis=1)])
     if len(samples) < FEWEST_POINTS:
         raise InputError("The scan has too few points on the chest. Export it at a higher resolution.")
-    skin = oriented(samples, samples[:, 1] < view.depth_mm[view.pixels(samples)] + 10)
+    skin = oriented(samples, _in_plain_sight(samples, view))
     if len(skin.points_mm) < FEWEST_POINTS:
         raise InputError("No skin faces the front. Check the axes, and that the scan includes the breast.")
     cell_mm = float(np.sqrt(_TRIANGLES_PER_CELL * skin.areas_mm2.sum() / _TRIANGLES))
     field = body_field(skin, cell_mm)
     return relaxed(_without_arms(_trimmed(zero_level(field), skin, view, (low, high)), mounds), field)
+
+
+def _in_plain_sight(samples: np.ndarray, view: FrontView) -> np.ndarray:
+    """Not at the rim of an overhang, where the back of a hanging breast lies as far forward as its front."""
+    at_cliff = scipy.ndimage.maximum_filter(np.abs(scipy.ndimage.laplace(view.depth_mm)), 5) > _CLIFF_MM
+    pixels = view.pixels(samples)
+    return (samples[:, 1] < view.depth_mm[pixels] + 10) & ~at_cliff[pixels]
 
 
 def _chest_box(samples: np.ndarray, view: FrontView, mounds: Mounds) -> tuple[np.ndarray, np.ndarray]:

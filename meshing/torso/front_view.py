@@ -22,14 +22,15 @@ class FrontView:
     depth_mm: np.ndarray  # (x, z) the least y, continued beyond the silhouette
     silhouette: np.ndarray  # (x, z) bool, without its holes
     origin_mm: np.ndarray  # (2,) x and z of pixel (0, 0)
+    pixel_mm: float
 
     def pixels(self, points_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        index = np.rint((points_mm[..., ::2] - self.origin_mm) / PIXEL_MM).astype(int)
+        index = np.rint((points_mm[..., ::2] - self.origin_mm) / self.pixel_mm).astype(int)
         index = index.clip(0, np.array(self.depth_mm.shape) - 1)
         return index[..., 0], index[..., 1]
 
     def point_mm(self, column: int, row: int) -> np.ndarray:
-        x, z = self.origin_mm + PIXEL_MM * np.array([column, row])
+        x, z = self.origin_mm + self.pixel_mm * np.array([column, row])
         return np.array([x, self.depth_mm[column, row], z])
 
 
@@ -41,10 +42,11 @@ class Mounds:
     sternum_mm: np.ndarray | None  # between the two
 
 
-def front_view(points_mm: np.ndarray) -> FrontView:
+def front_view(points_mm: np.ndarray, pixel_mm: float = PIXEL_MM) -> FrontView:
     low, high = points_mm[:, ::2].min(axis=0), points_mm[:, ::2].max(axis=0)
-    shape = np.ceil((high - low) / PIXEL_MM).astype(int) + 13
-    view = FrontView(np.full(shape, np.inf), np.zeros(shape, bool), (low + high - (shape - 1) * PIXEL_MM) / 2)
+    shape = np.ceil((high - low) / pixel_mm).astype(int) + 13
+    origin = (low + high - (shape - 1) * pixel_mm) / 2
+    view = FrontView(np.full(shape, np.inf), np.zeros(shape, bool), origin, pixel_mm)
     np.minimum.at(view.depth_mm, view.pixels(points_mm), points_mm[:, 1])
     seen = np.isfinite(view.depth_mm)
     silhouette = scipy.ndimage.binary_fill_holes(
@@ -57,7 +59,7 @@ def front_view(points_mm: np.ndarray) -> FrontView:
         scipy.ndimage.grey_opening(depth, (1, 13)), scipy.ndimage.grey_opening(depth, (13, 1))
     )
     depth = np.where(depth > closed_over + 60, closed_over, scipy.ndimage.grey_opening(depth, 3))
-    return FrontView(depth, silhouette, view.origin_mm)
+    return FrontView(depth, silhouette, origin, pixel_mm)
 
 
 def find_mounds(view: FrontView) -> Mounds:

@@ -14,7 +14,6 @@ from meshing.torso.front_view import find_mounds, front_view
 from meshing.torso.markup import Markup
 from meshing.torso.nipple import propose_nipple
 from meshing.torso.notch import propose_notch
-from meshing.torso.orientation import check_way_round
 from meshing.torso.outline import propose_ring
 from meshing.torso.skin import Skin
 from meshing.torso.wall import estimated_wall
@@ -87,7 +86,6 @@ def _with_breast(skin: Skin, markup: Markup, side: Side, start_mm: np.ndarray, s
     nipple = scan.landmarks_mm.get(f"{side}_nipple")
     if nipple is None:
         first_guess = footprint_of(skin, propose_ring(skin, start_mm, markup), markup.midline_x_mm)
-        check_way_round(first_guess, side, scan.pose)
         nipple = propose_nipple(skin, first_guess, side, scan.pose)
     markup = _with_outline(skin, markup.with_nipple(side, nipple), side)
     footprint_of(skin, markup.outlines_mm[side], markup.midline_x_mm)  # refuses a breast that is not whole

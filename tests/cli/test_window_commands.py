@@ -74,7 +74,7 @@ def test_without_a_display_the_demo_writes_its_files(no_display, monkeypatch, tm
 
 def test_predict_reports_distances_to_a_follow_up(kept_case_path, kept_consultation, tmp_path, capsys):
     outcome = kept_consultation.current
-    later = PosedChest.of(outcome.case, "B").with_skin(outcome.after)
+    later = PosedChest.of(outcome.case, "B").with_skin(outcome.levelled.after)
     write_surface(tmp_path / "later.ply", later.points_mm + np.array([30, 80, -40]), later.triangles)
     arguments = [
         "predict",

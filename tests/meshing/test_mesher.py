@@ -66,8 +66,6 @@ def test_a_real_cloud_meshes_to_its_listed_volume(real_data):
         (lambda cloud: np.vstack([cloud, [np.nan, 0, 0]]), "not finite"),
         (lambda cloud: cloud / 1000, "units"),
         (lambda cloud: cloud[cloud[:, 2] < 10], "cut off"),
-        (lambda cloud: cloud * [-1, -1, 1], "axes"),
-        (lambda cloud: cloud[:, [0, 2, 1]] * [1, -1, 1], "axes"),
     ],
 )
 def test_a_cloud_that_is_no_whole_breast_is_refused_by_its_cause(generated_cloud, spoil, cause):

@@ -23,7 +23,7 @@ def test_the_kept_file_of_format_1_opens_as_it_was_saved(kept_consultation, kept
 
 def test_everything_comes_back_from_a_save(kept_consultation, tmp_path):
     outcome = kept_consultation.current
-    later = FollowUp(outcome.after, 0.4, ON_BREAST)
+    later = FollowUp(outcome.levelled.after, 0.4, ON_BREAST)
     save_consultation(
         replace(kept_consultation, kept=(outcome,), follow_up=later, label="=1+1"), tmp_path / "c"
     )
@@ -32,7 +32,7 @@ def test_everything_comes_back_from_a_save(kept_consultation, tmp_path):
     for each in (back.current, *back.kept):
         assert each.plan == outcome.plan
         assert each.excision.volume_ml == outcome.excision.volume_ml
-        assert np.array_equal(each.after.points_mm, outcome.after.points_mm)
+        assert np.array_equal(each.levelled.after.points_mm, outcome.levelled.after.points_mm)
     assert np.array_equal(back.case.chest.points_mm, outcome.case.chest.points_mm)
 
 

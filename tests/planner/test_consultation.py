@@ -30,11 +30,14 @@ def chest(outcome):
 
 
 def test_the_chest_follows_the_operated_skin_without_a_seam(outcome, chest):
-    after = chest.with_skin(outcome.after)
+    after = chest.with_skin(outcome.levelled.after)
     moved_mm = np.linalg.norm(after.points_mm - chest.before.points_mm, axis=1)
     assert moved_mm[chest.before.points_mm[:, 0] < -20].max() < 1e-6
     assert (
-        np.percentile(nearest_on_surface(outcome.after, after.points_mm[moved_mm > 1]).distance_mm, 95) < 1.5
+        np.percentile(
+            nearest_on_surface(outcome.levelled.after, after.points_mm[moved_mm > 1]).distance_mm, 95
+        )
+        < 1.5
     )
     turned = [unit(area_vectors(each.points_mm, each.triangles)) for each in (chest.before, after)]
     assert np.sum(turned[0] * turned[1], axis=1).min() > 0
@@ -102,9 +105,9 @@ def rescanned(surface, count, scale=1.0):
 @pytest.mark.parametrize("aligned_on", [ON_CHEST, ON_BREAST], ids=["chest", "breast"])
 def test_a_moved_resampled_and_noisy_follow_up_aligns_within_a_millimetre(outcome, chest, aligned_on):
     scan = (
-        rescanned(chest.with_skin(outcome.after), 30_000)
+        rescanned(chest.with_skin(outcome.levelled.after), 30_000)
         if aligned_on == ON_CHEST
-        else rescanned(outcome.after, 8_000)
+        else rescanned(outcome.levelled.after, 8_000)
     )
     later = align_follow_up(outcome, scan)
     true_mm = TURN.inv().apply(crop_chest(scan).points_mm - SHIFT_MM)

@@ -129,11 +129,6 @@ def test_a_real_cloud_moved_and_given_in_ras_metres_gives_the_same_result(real_d
     assert nearest_on_surface(plain.predicted, moved.predicted_mm - shift).distance_mm.mean() < 0.5
 
 
-def test_a_left_breast_opened_as_a_right_one_is_flagged(real_data):
-    case = open_case(real_data / "breast-clouds" / "exam01_left.xyz", "right", "prone", "LPS", "mm")
-    assert "slopes like that of a LEFT breast" in case.warnings[0]
-
-
 def test_a_prone_scan_says_that_her_standing_shape_is_simulated(cloud_cases, kept_consultation):
     plan = Plan("B", quadrant="UOQ", percent=5)
     assert "simulated from a prone scan" in " ".join(predict(cloud_cases["left"], plan).warnings)

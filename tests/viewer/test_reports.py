@@ -58,7 +58,7 @@ def findings(kept_consultation):
 def pages(findings):
     """The patient's page, and then the longest record."""
     wordy = replace(findings, outcome=replace(findings.outcome, warnings=WARNINGS))
-    report = Report(wordy, LABEL, [findings] * 4, FollowUp(findings.outcome.after, 0.4))
+    report = Report(wordy, LABEL, [findings] * 4, FollowUp(findings.outcome.levelled.after, 0.4))
     return read(patient_pages(report)) + read(record_pages(report))
 
 

@@ -148,7 +148,7 @@ def _subject(report: Report) -> str:
     """The label comes last, where one that reads from right to left cannot turn the date around."""
     case = report.findings.outcome.case
     label = " ".join(report.label.split())[: wording.MOST_LABEL_LETTERS]
-    caption = side_caption(case.side, case.generic, date.today().isoformat(), *filter(None, [label]))
+    caption = side_caption(case.side, *case.caveats, date.today().isoformat(), *filter(None, [label]))
     return caption.replace(case.side.upper(), f"{case.side.upper()} breast", 1)
 
 

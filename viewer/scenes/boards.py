@@ -44,7 +44,10 @@ class Board:
 def plan_board(findings: Findings, overlay: str = "No overlay", follow_up: FollowUp | None = None) -> Board:
     """Pre with the cylinder, predicted, and post: the simulator's result, or her later scan."""
     outcome, stage = findings.outcome, findings.stage
-    after = [stage.layer(outcome.predicted), *([stage.layer(outcome.simulated)] if outcome.simulated else [])]
+    after = [
+        stage.layer(outcome.levelled.predicted),
+        *([stage.layer(outcome.levelled.simulated)] if outcome.levelled.simulated else []),
+    ]
     board = Board([], wording.change_table(findings))
     if follow_up:
         board, after = _against_scan(findings, follow_up, after[0], painted=any(OVERLAYS[overlay]))
@@ -61,7 +64,9 @@ def plan_board(findings: Findings, overlay: str = "No overlay", follow_up: Follo
         ),
     ]
     if follow_up:
-        scenes[2] = replace(scenes[2], caption=side_caption(stage.side, False, "standing, as scanned"))
+        scenes[2] = replace(
+            scenes[2], caption=side_caption(stage.side, *outcome.case.caveats, "standing, as scanned")
+        )
     return replace(board, scenes=scenes)
 
 
@@ -97,7 +102,7 @@ def _against_scan(
 def before_and_after(findings: Findings) -> list[Scene]:
     stage, outcome = findings.stage, findings.outcome
     title = f"After, {wording.when(outcome.plan)}" + " (first estimate)" * (not findings.has("simulation"))
-    return [stage.scene("Before", stage.before), stage.scene(title, stage.layer(outcome.after))]
+    return [stage.scene("Before", stage.before), stage.scene(title, stage.layer(outcome.levelled.after))]
 
 
 def fading(findings: Findings, share: float) -> Scene:
@@ -105,7 +110,7 @@ def fading(findings: Findings, share: float) -> Scene:
     before, after = before_and_after(findings)
     if share in (0, 1):
         return after if share else before
-    pre, healed = findings.outcome.pre, findings.outcome.after
+    pre, healed = findings.outcome.levelled.pre, findings.outcome.levelled.after
     between = Surface(pre.points_mm + share * (healed.points_mm - pre.points_mm), pre.triangles)
     return findings.stage.scene("Fading from before to after", findings.stage.layer(between))
 
@@ -135,7 +140,7 @@ def compare_board(kept: Sequence[Findings]) -> Board:
     scenes = []
     for number, each in enumerate(kept, 1):
         plan = each.outcome.plan
-        scene = each.stage.scene(f"Plan {number}", each.stage.layer(each.outcome.after))
+        scene = each.stage.scene(f"Plan {number}", each.stage.layer(each.outcome.levelled.after))
         words = f"{plan.describe()}; density {plan.density}; {wording.when(plan)}"
         scenes.append(replace(scene, caption=f"{scene.caption}\n{words[0].upper()}{words[1:]}"))
     return Board(scenes, wording.plans_table(kept), title="Plans compared")

@@ -78,9 +78,9 @@ class Pick:
     index: int  # its nearest point of that layer
 
 
-def side_caption(side: Side, generic: bool = False, *more: str) -> str:
+def side_caption(side: Side, *more: str) -> str:
     """Such as "Patient's LEFT · generic body · standing"."""
-    return " · ".join([f"Patient's {side.upper()}", *(["generic body"] if generic else []), *more])
+    return " · ".join([f"Patient's {side.upper()}", *more])
 
 
 def side_marks(points_mm: np.ndarray) -> tuple[Mark, Mark]:

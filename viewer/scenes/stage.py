@@ -63,7 +63,7 @@ class Stage:
         focus = np.array([points.min(axis=0), points.max(axis=0)])
         focus += _AROUND_BREASTS_MM if chest else _AROUND_BREASTS_MM * [0.3, 0, 0.6]
         caption = side_caption(
-            case.side, case.generic, POSE_WORDS[pose] + " (simulated)" * (pose != case.breast.pose)
+            case.side, *case.caveats, POSE_WORDS[pose] + " (simulated)" * (pose != case.breast.pose)
         )
         ring = case.markup.outlines_mm.get(case.side)
         curves = [outline_curve(case.chest, ring)] if chest and case.chest and ring is not None else []

@@ -147,7 +147,7 @@ def _scene(
     exaggeration: float = 1,
     words: list[str] | None = None,
 ) -> Scene:
-    lines = [side_caption(case.site.prepared.breast.side, case.generic, "standing"), *(words or [])]
+    lines = [side_caption(case.site.prepared.breast.side, *case.caveats, "standing"), *(words or [])]
     lines += [f"Movement EXAGGERATED ×{exaggeration:g}"] * (exaggeration != 1)
     return Scene(title, "\n".join(lines), layers, side_marks(case.pre.points_mm), footer=_FOOTER)
 

@@ -188,7 +188,9 @@ class BoardView(QWidget):
         if not findings or self._session.problem or self.tab not in ("Plan", "Positions") or pick.view:
             return False
         across = self.views.camera.axes[:2] @ (findings.outcome.tumor_mm() - pick.point_mm)
-        on_breast = nearest_on_surface(findings.outcome.pre, pick.point_mm[None]).distance_mm[0] < _GRAB_MM
+        on_breast = (
+            nearest_on_surface(findings.outcome.levelled.pre, pick.point_mm[None]).distance_mm[0] < _GRAB_MM
+        )
         return bool(on_breast and np.linalg.norm(across) < max(findings.outcome.excision.radius_mm, _GRAB_MM))
 
     def _drag(self, pick: Pick) -> None:

@@ -13,6 +13,7 @@ from formats.geometry import read_geometry
 from formats.landmarks import read_landmarks
 from meshing.frames import to_lps_mm
 from meshing.mesher import mesh_solid
+from meshing.orientation import judge
 from meshing.scan import SIDES, Scan
 from meshing.solid import Region
 from meshing.torso import (
@@ -232,15 +233,10 @@ def test_the_mean_torso_gives_its_listed_landmarks_and_two_like_volumes(real_dat
 
 def test_the_left_half_of_a_torso_is_never_taken_for_a_right_breast(mean_torso):
     half = mean_torso[mean_torso[:, 0] > -10]
-    chest, markup = cut_out(half, "upright")
+    _, markup = cut_out(half, "upright")
     assert list(markup.outlines_mm) == ["left"]
-    with pytest.raises(InputError, match="not the patient's RIGHT"):
-        propose_markup(Scan(half, "upright"), chest, "right")
-
-
-def test_an_upside_down_torso_is_refused(mean_torso):
-    with pytest.raises(InputError, match="upside down"):
-        cut_out(mean_torso * [-1, 1, -1], "upright")
+    assert "not the patient's RIGHT" in judge(Scan(half, "upright"), "right").contradiction
+    assert judge(Scan(half, "upright"), "left").contradiction is None
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,7 @@ def test_the_window_and_the_command_line_read_an_hour_alike_however_it_is_typed(
 
 def test_a_later_scan_takes_the_place_of_the_simulated_post(user, desk, tmp_path):
     findings = desk.session.fresh
-    later = findings.stage.body.with_skin(findings.outcome.after)
+    later = findings.stage.body.with_skin(findings.outcome.levelled.after)
     user.file = tmp_path / "later.stl"
     write_surface(user.file, later.points_mm + np.array([10, 50, 0]), later.triangles)
     user.ctrl(Key.Key_L)

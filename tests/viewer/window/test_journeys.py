@@ -99,7 +99,9 @@ def test_from_a_torso_scan_to_two_compared_plans_saved_and_reopened_by_keys(
     boards = user.window.desk.plan_page.boards
     assert boards.table.rows == table
     for scene, before in zip(boards.views.scenes, kept, strict=True):
-        assert np.array_equal(scene.layers[0].points_mm, before.stage.layer(before.outcome.after).points_mm)
+        assert np.array_equal(
+            scene.layers[0].points_mm, before.stage.layer(before.outcome.levelled.after).points_mm
+        )
 
 
 def correct_landmarks(user, page, nipple_mm):

@@ -1,0 +1,35 @@
+"""The axes and units that a scan's anatomy fits, for the user to confirm."""
+
+from dataclasses import dataclass
+
+from formats.geometry import Geometry
+from meshing import frames
+from meshing.orientation import Survey
+from meshing.scan import Scan, Side
+
+
+@dataclass(frozen=True)
+class FrameProposal:
+    axes: str
+    units: str
+    fit: float  # 0 for the best. Below minus ``DECISIVE``, the anatomy speaks against it.
+
+
+def propose_frames(
+    source: Geometry, side: Side | None = None, axes: str | None = None, units: str | None = None
+) -> list[FrameProposal]:
+    """Every rotation and plausible unit that is not given, the best first. None is a mirror image."""
+    start = axes or "LPS"
+    surveys = {
+        unit: Survey.of(Scan(frames.to_lps_mm(source.points, start, unit), "upright", source.triangles))
+        for unit in frames.propose_units(source.points)
+        if units in (None, unit)
+    }
+    best_chest = max((survey.chest_likeness for survey in surveys.values()), default=0)
+    proposals = [
+        FrameProposal(frames.turned(start, turn), unit, fit + survey.chest_likeness - best_chest)
+        for unit, survey in surveys.items()
+        for turn, fit in survey.fits(side).items()
+        if axes is None or turn == "LPS"
+    ]
+    return sorted(proposals, key=lambda proposal: -proposal.fit)
