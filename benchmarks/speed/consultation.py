@@ -83,18 +83,26 @@ def trials(folder):
         yield job("Turning her, one frame", "window", size, window.turning, case, repeats=48)
     yield job(
         "Saved case",
-        "window, OpenGL",
+        "window, fallback",
         size,
-        window.through_opengl,
+        window.on_the_fallback,
         "launching",
         "case",
         "open",
         case,
         repeats=0,
     )
-    yield job("Change of plan", "window, OpenGL", size, window.through_opengl, "changing", case, repeats=48)
     yield job(
-        "Turning her, one frame", "window, OpenGL", size, window.through_opengl, "turning", case, repeats=48
+        "Change of plan", "window, fallback", size, window.on_the_fallback, "changing", case, repeats=48
+    )
+    yield job(
+        "Turning her, one frame",
+        "window, fallback",
+        size,
+        window.on_the_fallback,
+        "turning",
+        case,
+        repeats=48,
     )
     for work in ("Simulation", "Range", "Map of positions", "All files"):
         yield job(work, "Python", size, working_on, case, work)

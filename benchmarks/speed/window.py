@@ -123,8 +123,8 @@ def asking_for(path, work, folder):
     return step
 
 
-def through_opengl(set_up, *arguments):
-    os.environ["BREASTPLAN_RENDERER"] = "opengl"
+def on_the_fallback(set_up, *arguments):
+    os.environ["BREASTPLAN_RENDERER"] = "processor"
     return globals()[set_up](*arguments)
 
 

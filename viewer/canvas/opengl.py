@@ -59,7 +59,7 @@ class _LayerActor:
 
 class OpenGLCanvas:
     def __init__(self, parent: QWidget, shades_hollows: bool) -> None:
-        """``shades_hollows`` adds ambient occlusion, which makes a frame in software ten times slower."""
+        """``shades_hollows`` adds ambient occlusion, which makes a frame in software five times slower."""
         self._shades_hollows = shades_hollows
         self.widget = QtInteractor(
             parent, shape=(1, _MOST_VIEWS), border=False, lighting="none", multi_samples=0
