@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from joblib import cpu_count
 
 from formats.errors import Cancelled, InputError
 from regress.parallel import run_jobs
@@ -31,7 +32,10 @@ except KeyboardInterrupt:
 
 def has_ended(pid):
     for _ in range(300):
-        if not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:  # An orphan can be reaped between any two questions about it.
             return True
         time.sleep(0.1)
     return False
@@ -52,7 +56,8 @@ def test_cancelling_stops_a_job_midway_with_its_child_and_its_files(tmp_path, mo
         time.sleep(600)
 
     def cancel(count):
-        if len(list(tmp_path.glob("*.pid"))) >= 2:
+        # Every worker must be midway: a child born during the kill is missed, and this one has no lifeline.
+        if len(list(tmp_path.glob("*.pid"))) == 2 * min(cpu_count(), 9):
             raise Cancelled
 
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
