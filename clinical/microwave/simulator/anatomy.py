@@ -1,6 +1,5 @@
 """A coronal slice of one breast, cut from a label volume."""
 
-import re
 from itertools import product
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import ndimage
 from clinical.microwave.simulator.phantoms import SKIN_MM
 from clinical.microwave.simulator.tissue import Slice, TissueKind, centred_axis
 from formats.errors import InputError
+from formats.segment_names import contents_named
 from formats.volumes import LabelVolume
 
 MAX_RADIUS_MM = 90.0
@@ -17,13 +17,13 @@ _LEAST_AREA_MM2 = 700
 _SEARCH_MM, _PIXEL_MM = 2.0, 0.5
 _ONE_BREAST_WIDTH_MM = 180.0
 _MUSCLE = len(TissueKind)
-_BY_NAME = (
-    (r"tumou?r|lesion|malign|benign|cancer|carcinoma", TissueKind.TUMOR),
-    (r"skin", TissueKind.SKIN),
-    (r"gland|\bfgt\b", TissueKind.GLAND),
-    (r"muscle|pector|chest|\brib|lung|heart", _MUSCLE),
-    (r"fat|adipose|breast|body|tissue", TissueKind.FAT),
-)
+_BY_CONTENTS: dict[str, int] = {
+    **dict.fromkeys(("tissue", "fat"), TissueKind.FAT),
+    "gland": TissueKind.GLAND,
+    "skin": TissueKind.SKIN,
+    **dict.fromkeys(("malignant", "benign", "lesion"), TissueKind.TUMOR),
+    **dict.fromkeys(("muscle", "inside chest"), _MUSCLE),
+}
 # Pelicano and others' repository of breast models. Its transitional tissue, 4, counts as gland here.
 _PELICANO = {-4: TissueKind.TUMOR, -3: TissueKind.TUMOR, -2: TissueKind.SKIN, -1: _MUSCLE}
 _PELICANO_DETAILED = dict.fromkeys((1, 2, 3, 4), TissueKind.GLAND) | dict.fromkeys((5, 6, 7), TissueKind.FAT)
@@ -79,14 +79,14 @@ def slice_volume(volume: LabelVolume, side: str) -> tuple[Slice, list[str]]:
 
 def _meanings(volume: LabelVolume) -> dict[int, int]:
     values = set(volume.values()) - {0}
+    named = {value: contents_named(volume.names.get(value, "")) for value in values}
+    known = {value: _BY_CONTENTS[contents] for value, contents in named.items() if contents}
     if len(values) == 1:
-        return dict.fromkeys(values, TissueKind.FAT)
-    known: dict[int, int] = {}
+        if {TissueKind.TUMOR, _MUSCLE} & set(known.values()):
+            raise InputError(f"The only segment is {volume.names[min(values)]}. Add one for the breast.")
+        return dict.fromkeys(values, TissueKind.FAT) | known
     if not volume.names and min(values, default=0) < 0:
         known = {**_PELICANO, **(_PELICANO_DETAILED if max(values) > 1 else {1: TissueKind.FAT})}
-    for value, name in volume.names.items():
-        if matches := [tissue for words, tissue in _BY_NAME if re.search(words, name, re.IGNORECASE)]:
-            known[value] = matches[0]
     if unknown := sorted(values - set(known)):
         raise InputError(
             f"The tissue of label {volume.names.get(unknown[0], unknown[0])} is unknown. Name the segments "

@@ -93,9 +93,34 @@ def test_a_slice_of_a_volume_comes_from_the_side_asked_for():
     assert any("does not mark gland" in note for note in notes)
 
 
-def test_labels_of_unknown_tissue_are_refused():
-    with pytest.raises(InputError, match="Segment_2 is unknown"):
-        slice_volume(two_breasts({1: "Body", 2: "Segment_2"}), "left")
+@pytest.mark.parametrize(
+    "name", ["Segment_2", "Tumor bed", "no tumor", "Tumor margin", "Breast implant", "Scar tissue", "Ribbon"]
+)
+def test_a_segment_whose_name_is_not_understood_as_a_whole_is_refused(name):
+    with pytest.raises(InputError, match=f"{name} is unknown"):
+        slice_volume(two_breasts({1: "Body", 2: name}), "left")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("Breast DCIS", TissueKind.TUMOR),
+        ("Lesion_1", TissueKind.TUMOR),
+        ("Dense tissue", TissueKind.GLAND),
+        ("Left FGT", TissueKind.GLAND),
+        ("Fatty tissue", TissueKind.FAT),
+    ],
+)
+def test_a_segment_is_what_its_whole_name_says(name, kind):
+    tissue, notes = slice_volume(two_breasts({1: "Breast", 2: name}), "left")
+    assert (TissueKind.TUMOR in tissue.labels) == (kind == TissueKind.TUMOR)
+    assert any("does not mark gland" in note for note in notes) == (kind != TissueKind.GLAND)
+
+
+def test_a_mask_of_the_tumor_alone_is_not_taken_for_a_breast():
+    volume = two_breasts({1: "Tumor"})
+    with pytest.raises(InputError, match="only segment is Tumor"):
+        slice_volume(LabelVolume(volume.labels.clip(0, 1), volume.affine_mm, volume.names), "left")
 
 
 def test_a_real_volumes_slice_has_her_gland_and_tumor(real_data):
