@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cli.command import progress_to_stderr
 from formats.errors import InputError
+from formats.quantities import typed_number
 from planner.case_name import is_saved_case
 
 if TYPE_CHECKING:
@@ -31,7 +32,9 @@ _PLAN_FIELDS = (
 
 
 def number(text: str) -> float:
-    return float(text.replace(",", "."))
+    if (value := typed_number(text)) is None:
+        raise ValueError(f"{text!r} is not a number")
+    return value
 
 
 def hour(text: str) -> float:

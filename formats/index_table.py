@@ -33,6 +33,7 @@ _HINTS = {
     "axes": "axes|axis|orientation|coordinates?",
     "units": "units?",
     "landmarks": "landmarks?|markups?|fiducials?",
+    "overrule_anatomy": r"over(rul|rid)\w*",
     "gland_percent": "gland(ular)?",
     **{f"{axis}_mm": f"(tumou?r|lesion|pos|position) {axis}" for axis in "xyz"},
 }
@@ -75,9 +76,13 @@ def choice(row: Row, name: str, words: Mapping[str, Any]) -> Any:
     return words[row[name].lower()]
 
 
+def is_blank(cell: str) -> bool:
+    """The cell is empty, or says that it is."""
+    return cell.lower() in ("", "na", "n/a", "#n/a", "nan", "-")
+
+
 def number_in(row: Row, name: str) -> float | None:
-    """None where the cell is empty, or says that it is."""
-    if row[name].lower() in ("", "na", "n/a", "#n/a", "nan", "-"):
+    if is_blank(row[name]):
         return None
     value = typed_number(row[name])
     if value is None or not math.isfinite(value):

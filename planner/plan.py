@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from formats.errors import InputError
+from formats.quantities import typed_number, with_decimal_points
 from simulate.healing import MONTHS_RANGE
 from simulate.site import QUADRANT_NAMES, QUADRANTS, Quadrant
 from simulate.tissue import DENSITIES, Density
@@ -46,7 +47,7 @@ def typed_hour(text: str) -> float:
 
     Half past twelve is 0.5. ``Plan`` refuses an hour that is not on the clock.
     """
-    written = _TYPED_HOUR.fullmatch(text.strip().lower().replace(",", ".").replace("’", "'"))
+    written = _TYPED_HOUR.fullmatch(with_decimal_points(text.strip().lower()).replace("’", "'"))
     if not written:
         raise ValueError(f"{text!r} is not a clock hour")
     whole = NUMBER_WORDS.index(written["word"]) + 1 if written["word"] else float(written["hours"])
@@ -56,8 +57,10 @@ def typed_hour(text: str) -> float:
 
 def typed_length_mm(text: str) -> float:
     """From 18, 18 mm or 1,8 cm. Raises ``ValueError``."""
-    number = text.strip().lower().replace(",", ".")
-    return round(10 * float(number[:-2]), 9) if number.endswith("cm") else float(number.removesuffix("mm"))
+    written = text.strip().lower()
+    if (number := typed_number(re.sub("[cm]m$", "", written))) is None:
+        raise ValueError(f"{text!r} is not a length")
+    return round(10 * number, 9) if written.endswith("cm") else number
 
 
 def length_as_typed(name: str, length_mm: float) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from formats.quantities import with_decimal_points
 from planner.plan import NUMBER_WORDS
 
 _TEENS = re.split(" ", "thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
@@ -49,7 +50,7 @@ def _number(text: str) -> float:
     if fraction := re.fullmatch(r"(\d )?(\d)/(\d)", text):
         return int(fraction[1] or 0) + int(fraction[2]) / int(fraction[3])
     if not text[0].isalpha():
-        return float(re.sub(r"[,·]|\. ", ".", text))
+        return float(with_decimal_points(re.sub(r"·|\. ", ".", text)))
     whole, _, tenths = text.partition(" point ")
     spelled = sum(_SPELLED.get(word, 0) for word in re.split("[ -]", whole))
     return spelled + _SPELLED.get(tenths, 0) / 10 + 0.5 * text.endswith("half")

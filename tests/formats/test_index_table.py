@@ -59,7 +59,8 @@ def test_breasts_as_a_clinic_types_them_read_like_the_clean_index_and_keep_disti
         (read_pairs, PAIRS, "margin_mm", "Margin (cm)", "If it holds margin_mm"),
         (read_pairs, PAIRS, "B,2,", "B,2:75,", "half past two"),
         (read_pairs, PAIRS, ",5,12", ",5,n/a", "months is empty"),
-        (read_pairs, PAIRS, ",5,12", ",1_5,12", "plain number"),
+        (read_pairs, PAIRS, ",5,12", ",1_5,12", "not a length"),
+        (read_pairs, PAIRS, ",5,12", ",5,1_2", "plain number"),
         (read_pairs, PAIRS, "b.ply", "a.ply", "same file"),
     ],
 )

@@ -27,7 +27,9 @@ def test_an_index_as_a_clinic_types_it_reads_like_the_clean_one(tmp_path):
     ("old", "new", "words"),
     [
         ("left", "both", "side is one of"),
-        ("40", "4 cm", "plain number"),
+        ("40", "4 in", "not a length"),
+        ("40", "4", "looks like centimetres: write 4cm"),
+        ("7.5", "7.5 mL", "plain number"),
         (",12,", ",,", "months is empty"),
         (",B,", ",2,", "A to D"),
     ],
@@ -35,6 +37,16 @@ def test_an_index_as_a_clinic_types_it_reads_like_the_clean_one(tmp_path):
 def test_a_bad_cell_is_refused_with_its_row(tmp_path, old, new, words):
     with pytest.raises(InputError, match=f"Row 3 .*{words}"):
         read_pairs(index(tmp_path, HEADER, ROW, ROW.replace(old, new)))
+
+
+@pytest.mark.parametrize(("cell", "length_mm"), [("4 cm", 40), ("4mm", 4), ('"4,5 cm"', 45)])
+def test_a_unit_settles_a_length(tmp_path, cell, length_mm):
+    assert read_pairs(index(tmp_path, HEADER, ROW.replace("40", cell)))[0].plan.from_nipple_mm == length_mm
+
+
+def test_the_anatomy_is_overruled_only_for_the_rows_that_say_so(tmp_path):
+    pairs = read_pairs(index(tmp_path, f"{HEADER},Overrule anatomy", f"{ROW},yes", f"{ROW},"))
+    assert [pair.source["overrule_anatomy"] for pair in pairs] == [True, False]
 
 
 def test_the_command_names_a_missing_column_or_scan(tmp_path, capsys):
