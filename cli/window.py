@@ -71,9 +71,10 @@ def _open(arguments: argparse.Namespace) -> Reply:
 
 
 def _arrival(arguments: argparse.Namespace, progress: Progress, mesher: "Child | None") -> "Ready | ToImport":
-    """Straight to the case when the options answer everything, and otherwise to the import step."""
+    """Straight to the case when the options are complete and fit her, and otherwise to the import step."""
     from formats.landmarks import read_landmarks
     from meshing.mri import LabelRoles
+    from meshing.orientation import Contradiction
     from planner.case import case_from
     from planner.outcome import predict
     from planner.source import Answers, draft_from, known_answers
@@ -87,18 +88,24 @@ def _arrival(arguments: argparse.Namespace, progress: Progress, mesher: "Child |
         changed = plan_from(arguments, saved.current.plan if saved.current else None)
         return opening.Ready(Opened.of(replace(saved, current=predict(saved.case, changed)), progress))
     plan = plan_from(arguments) if has_plan(arguments) else None
-    read = opening.from_file(arguments.source, progress)
-    assert isinstance(read, opening.ToImport)
+    source = opening.checked_source(arguments.source, progress)
+    inputs = tuple(filter(None, (arguments.source, arguments.landmarks)))
     landmarks = read_landmarks(arguments.landmarks) if arguments.landmarks else None
     roles = LabelRoles.parse(arguments.labels) if arguments.labels else None
     given = Answers(
         arguments.side, arguments.pose, arguments.axes, arguments.units, landmarks, arguments.nipple, roles
     )
     given = replace(given, overrule_anatomy=arguments.overrule_anatomy)
-    answers = known_answers(read.source, given)
+    answers = known_answers(source, given)
     if answers.side and answers.pose and answers.axes and answers.units:
-        return opening.from_case(case_from(draft_from(read.source, given), progress, mesher), progress, plan)
-    return opening.ToImport(read.source, answers, plan)
+        try:
+            case = case_from(draft_from(source, given), progress, mesher)
+        except Contradiction:
+            if arguments.screenshot:  # No one is there to ask.
+                raise
+        else:
+            return opening.from_case(case, progress, plan, inputs=inputs)
+    return opening.to_import(source, answers, progress, plan, inputs)
 
 
 def _demo(arguments: argparse.Namespace) -> Reply:

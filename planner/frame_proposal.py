@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from formats.geometry import Geometry
 from meshing import frames
-from meshing.orientation import Survey
+from meshing.orientation import DECISIVE, Survey
 from meshing.scan import Scan, Side
 
 
@@ -33,3 +33,20 @@ def propose_frames(
         if axes is None or turn == "LPS"
     ]
     return sorted(proposals, key=lambda proposal: -proposal.fit)
+
+
+@dataclass(frozen=True)
+class BestFrame:
+    """What the import step starts from."""
+
+    fitting_axes: tuple[str, ...] = ()  # all that the anatomy allows, the best first
+    units: str | None = None  # where it allows only one
+
+
+def best_frame(source: Geometry) -> BestFrame:
+    """Found without the side, or a breast given as the other one would be turned over to suit it."""
+    fitting = [each for each in propose_frames(source) if each.fit >= -DECISIVE]
+    units = {each.units for each in fitting}
+    return BestFrame(
+        tuple(dict.fromkeys(each.axes for each in fitting)), units.pop() if len(units) == 1 else None
+    )

@@ -1,5 +1,6 @@
 """The import step without Qt: what a source looks like under the answers so far, and corrections to it."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -20,25 +21,45 @@ from viewer.scenes.shapes import balls, loop, specks
 from viewer.scenes.stage import POSE_WORDS, Stage
 
 LANDMARKS = {"notch": "Notch", "right": "R nipple", "left": "L nipple", "outline": "Outline"}
-_RAW_POINTS = 5000
+ROOM = 1.45
+"""Around her in a view, so that the marks for head and feet stay clear of the captions."""
+_RAW_POINTS, _RAW_TRIANGLES = 12_000, 300_000
 _GRAB_MM = 9.0
 _QUIET = (0.55, 0.60, 0.66)
 _FOOTER = "Her own shape, as the file gives it. For research use."
 
 
+def in_plain_words(message: str) -> str:
+    """Without what only the command line has: sentences about its options, and the code of the axes."""
+    sentences = (each for each in re.split(r"(?<=\.) ", message) if not re.search(r"\s--\w", each))
+    words = re.sub(r"With (the axes [A-Z]{3}|these axes,)", "As shown,", " ".join(sentences))
+    return re.sub(r"(Check|check|and) the axes", r"\1 how she is turned", words) or message
+
+
 def raw_view(source: Source, answers: Answers) -> tuple[Scene, Camera]:
-    """The file's points while questions are open. Left and right are marked only once the axes are known."""
+    """The whole file as it is turned, until the answers give a preview."""
     caption = side_caption(answers.side) if answers.side else "Side not chosen"
     if not isinstance(source, Geometry):
-        return Scene("Preview", caption, note="Answer the questions to see her chest.", footer=""), Camera()
-    sample = source.points[np.random.default_rng(0).permutation(len(source.points))[:_RAW_POINTS]]
-    points = frames.to_lps_mm(sample, answers.axes or "LPS", "mm")
-    points *= 300 / np.ptp(points, axis=0).max()
-    title = "She should face you, head up" if answers.axes else "The file as it lies: axes not chosen"
-    marks = side_marks(points) if answers.axes else ()
-    return Scene(title, caption, (specks(points, 2.2, SKIN),), marks, footer=_FOOTER), Camera.framing(
-        points, 1.35
-    )
+        return Scene("Preview", caption, note="Her chest shows once the answers fit.", footer=""), Camera()
+    points, triangles, axes = source.points, source.triangles, answers.axes or "LPS"
+    sample = points[np.random.default_rng(0).choice(len(points), min(len(points), _RAW_POINTS), False)]
+    scale = 300 / np.ptp(sample, axis=0).max()
+    sample = scale * frames.to_lps_mm(sample, axes, "mm")
+    if triangles is not None and 0 < len(triangles) <= _RAW_TRIANGLES:
+        body = Layer(scale * frames.to_lps_mm(points, axes, "mm"), frames.to_lps_winding(triangles, axes))
+    else:
+        # Dots hide nothing behind them, so only their shade tells her front from her back.
+        body = specks(sample, 4.5, SKIN)
+        shade = np.interp(body.points_mm[:, 1], np.percentile(sample[:, 1], [0, 95]), [1.1, 0.3])
+        body = replace(body, color=np.outer(shade, SKIN))
+    scene = Scene("She should face you, head up", caption, (body,), _direction_marks(sample), footer=_FOOTER)
+    return scene, Camera.framing(sample, ROOM)
+
+
+def _direction_marks(points_mm: np.ndarray) -> tuple[Mark, ...]:
+    low, high = points_mm.min(axis=0), points_mm.max(axis=0)
+    middle, reach = (low + high) / 2, np.array([0, 0, 0.54 * (high - low)[2]])
+    return *side_marks(points_mm), Mark("Head", middle + reach), Mark("Feet", middle - reach)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +172,7 @@ class Preview:
             "Check the landmarks",
             caption,
             tuple(layers),
-            (*side_marks(self.body.points_mm), *marks),
+            (*_direction_marks(self.body.points_mm), *marks),
             footer=footer,
         )
 

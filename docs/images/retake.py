@@ -7,9 +7,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import trimesh
 from PIL import Image
 
-from formats.surfaces import write_surface
+from meshing.frames import axes_matrix
 from planner import Plan
 from viewer.window import opening
 from viewer.window.app import start_application, wait_until_idle
@@ -28,9 +29,9 @@ def take(window, name, width=900):
 
 
 def take_import(window, folder):
-    """The generic body's chest, read back as if it were a scan."""
+    """The generic body's chest, read back as a scan that states no axes."""
     chest = window.desk.session.case.chest
-    write_surface(folder / "chest.ply", chest.points_mm, chest.triangles)
+    trimesh.Trimesh(chest.points_mm @ axes_matrix("LSA").T, chest.triangles).export(folder / "chest.ply")
     window.open_path(folder / "chest.ply")
     wait_until_idle(window)
     window.entry.form.side.buttons["left"].click()

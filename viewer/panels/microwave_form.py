@@ -10,6 +10,7 @@ from clinical.microwave.rigs import RIGS
 from clinical.microwave.scenes import TUMOR_KINDS, Scene
 from clinical.microwave.simulator.designs import POSITIONS_MM
 from formats.errors import InputError
+from formats.quantities import typed_number
 from viewer.panels.details_form import Choice
 
 _NUMBERS = {
@@ -57,13 +58,13 @@ class SceneForm(QWidget):
     def scene(self) -> Scene:
         values: dict[str, Any] = self._texts()
         for key, label in _NUMBERS.items():
-            text = values[key].strip().replace(",", ".")
-            try:
-                values[key] = (
-                    None if key == "snr_db" and not text else (int if key == "seed" else float)(text)
-                )
-            except ValueError as error:
-                raise InputError(f"“{label}” needs a {'whole ' * (key == 'seed')}number.") from error
+            text = values[key].strip()
+            values[key] = typed_number(text)
+            if values[key] is None and (text or key != "snr_db"):
+                raise InputError(f"“{label}” needs a number.")
+        if not values["seed"].is_integer():
+            raise InputError(f"“{_NUMBERS['seed']}” needs a whole number.")
+        values["seed"] = int(values["seed"])
         return Scene(**values)
 
     def _texts(self) -> dict[str, str]:

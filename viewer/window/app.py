@@ -4,19 +4,23 @@ import builtins
 import os
 import signal
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from types import TracebackType
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from formats.atomic import atomic_file
 from formats.errors import InputError
+from formats.memory import is_out_of_memory
 from viewer.canvas.choice import start_choosing
 from viewer.canvas.trial import request_opengl_format
 from viewer.style import apply_style
 from viewer.window import opening
 from viewer.window.main_window import MainWindow
-from viewer.worker import Worker
+from viewer.worker import Worker, in_words
 
 _POLL_MS = 150
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -40,10 +44,11 @@ def run_window(
     elif not screenshot:
         window.loader.get_ready()
     if not screenshot:
-        _run_until_closed(application, window)
+        _run_until_closed(window, window.complain)
         return
     try:
-        wait_until_idle(window)
+        with failures_told(window.complain):
+            wait_until_idle(window)
         if failure := window.message.text() or (window.desk and window.desk.session.halted):
             raise InputError(failure)
         save_screenshot(window, screenshot)
@@ -64,6 +69,22 @@ def start_application() -> QApplication:
     # After each NumPy call, the window waits this long for a busy worker to let go of the interpreter.
     sys.setswitchinterval(0.0005)
     return application
+
+
+@contextmanager
+def failures_told(complain: Callable[[str], None]) -> Iterator[None]:
+    """Of an error in a slot or a paint, Qt only prints the traceback, which a user may never see."""
+
+    def tell(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if not is_out_of_memory(error):
+            usual(kind, error, trace)
+        complain(in_words(error))
+
+    usual, sys.excepthook = sys.excepthook, tell
+    try:
+        yield
+    finally:
+        sys.excepthook = usual
 
 
 def wait_until_idle(window: QWidget) -> None:
@@ -95,13 +116,14 @@ def _run_workbench(folder: Path, screenshot: Path | None) -> None:
     workbench.show()
     workbench.open_study(folder)
     if not screenshot:
-        _run_until_closed(QApplication, workbench)
+        _run_until_closed(workbench, workbench.complain)
         return
     failures: list[str] = []
     for worker in workbench.findChildren(Worker):
         worker.failed.connect(lambda text: failures.append(text))
     try:
-        wait_until_idle(workbench)
+        with failures_told(failures.append):
+            wait_until_idle(workbench)
         if failures:
             raise InputError(failures[0])
         save_screenshot(workbench, screenshot)
@@ -109,7 +131,7 @@ def _run_workbench(folder: Path, screenshot: Path | None) -> None:
         workbench.close()
 
 
-def _run_until_closed(application: QApplication | type[QApplication], window: QWidget) -> None:
+def _run_until_closed(window: QWidget, complain: Callable[[str], None]) -> None:
     """Ctrl-C closes the window as its own button does, with the question about unsaved work."""
 
     def close() -> None:
@@ -122,4 +144,5 @@ def _run_until_closed(application: QApplication | type[QApplication], window: QW
     pulse = QTimer(window, interval=300)
     pulse.timeout.connect(lambda: None)
     pulse.start()
-    application.exec()
+    with failures_told(complain):
+        QApplication.exec()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from formats.errors import InputError
+from formats.quantities import typed_number
 from viewer.layouts import framed, row
 from viewer.style import label
 
@@ -85,19 +87,17 @@ class NumberField(QLineEdit):
         return super().event(event)
 
     def value(self) -> float | None:
-        text = self.text().strip()
-        try:
-            number = self.parse(text.replace(",", ".")) if text else None
-        except ValueError:
-            number = math.nan
-        if number is not None and not math.isfinite(number):
-            raise InputError(
-                f"{self.accessibleName()}: '{text}' is not a number that can be read. Type it again."
-            )
-        return number
+        if not (text := self.text().strip()):
+            return None
+        with suppress(ValueError):
+            if (number := self.parse(text)) is not None and math.isfinite(number):
+                return number
+        raise InputError(
+            f"{self.accessibleName()}: '{text}' is not a number that can be read. Type it again."
+        )
 
-    def parse(self, text: str) -> float:
-        return float(text)
+    def parse(self, text: str) -> float | None:
+        return typed_number(text)
 
     def show_value(self, value: float | None) -> None:
         self.setText("" if value is None else f"{value:g}")

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from formats.errors import InputError
 from formats.landmarks import read_landmarks
 from formats.progress import Progress
 from meshing.mri import Lesion
-from planner.source import Answers, Source
-from viewer.importing import LANDMARKS, Preview, raw_view
+from meshing.orientation import Contradiction
+from planner.source import Answers
+from viewer.importing import LANDMARKS, ROOM, Preview, in_plain_words, raw_view
 from viewer.layouts import button, column, framed, row
 from viewer.panels.details_form import Choice
 from viewer.scenes.camera import Camera
@@ -24,6 +25,7 @@ from viewer.views import LinkedViews
 from viewer.window.controls import Segments, say, scrolling
 from viewer.window.import_form import ImportForm
 from viewer.window.loader import Loader
+from viewer.window.opening import ToImport
 
 
 def lesion_titles(tumors: tuple[Lesion, ...]) -> list[str]:
@@ -33,18 +35,20 @@ def lesion_titles(tumors: tuple[Lesion, ...]) -> list[str]:
 
 
 class ImportPage(QWidget):
-    confirmed = Signal(object, int)
-    """The ``Preview``, and which of its tumors to plan on."""
+    confirmed = Signal(object, int, object)
+    """The ``Preview``, which of its tumors to plan on, and the files that were read."""
     cancelled = Signal()
 
-    def __init__(self, source: Source, given: Answers, worker: Loader, lesion: int = 0) -> None:
+    def __init__(self, arrival: ToImport, worker: Loader) -> None:
         super().__init__()
-        self._source, self._worker, self._nipple = source, worker, given.nipple
-        self._first_lesion = lesion
+        self._source, self._worker, self._nipple = arrival.source, worker, arrival.answers.nipple
+        self._first_lesion = arrival.plan.lesion if arrival.plan else 0
+        self._inputs = list(arrival.inputs)
         self.preview: Preview | None = None
         self._held: Pick | None = None
-        self.form = ImportForm(source)
-        self.form.show_answers(given)
+        self.form = ImportForm(arrival.source, arrival.answers, arrival.best)
+        self.overrule = QCheckBox("I am sure: overrule the anatomy check.\nEvery picture will say so.")
+        self.warnings = label(role="warning")
         self.lesion = Choice([])
         self.lesion.setAccessibleName("Tumor to plan on")
         self.landmarks_button = button("Load landmarks…", self._load_landmarks)
@@ -59,14 +63,15 @@ class ImportPage(QWidget):
         self._lay_out()
         worker.busy_changed.connect(self._enable)
         worker.busy_changed.connect(self._note_cancelling)
-        self.form.edited.connect(self._refresh)
+        self.form.edited.connect(self._start_over)
+        self.overrule.clicked.connect(self._refresh)
         self.lesion.activated.connect(lambda: self._draw())
         self.views.grabs = self._grabs
         self.views.picked.connect(self._correct)
         self.views.dragged.connect(self._hold)
         self.views.dropped.connect(lambda: self._held and self._correct(self._held))
         self.setFocusProxy(self.form.side.buttons["right"])
-        self._refresh()
+        self._start_over()
 
     def _lay_out(self) -> None:
         questions = column(
@@ -78,18 +83,25 @@ class ImportPage(QWidget):
             margin=12,
             spacing=10,
         )
-        ending = column(
-            self.message, row(button("Cancel", self.cancelled.emit), None, self.confirm_button), margin=12
-        )
+        buttons = row(button("Cancel", self.cancelled.emit), None, self.confirm_button)
+        ending = column(self.message, self.overrule, buttons, margin=12)
         card = framed(column(scrolling(questions), ending, margin=1, spacing=0))
         card.setFixedWidth(320)
-        self.setLayout(row(card, column(self._tools, self.views), margin=10, spacing=10))
+        self.setLayout(row(card, column(self._tools, self.views, self.warnings), margin=10, spacing=10))
+
+    def _start_over(self) -> None:
+        """An overruling holds only for the answers that it was given to."""
+        self.overrule.setChecked(False)
+        self.overrule.hide()
+        self._refresh()
 
     def _refresh(self) -> None:
         self._worker.cancel()
         self.preview = None
         try:
-            answers = replace(self.form.answers(), nipple=self._nipple)
+            answers = replace(
+                self.form.answers(), nipple=self._nipple, overrule_anatomy=self.overrule.isChecked()
+            )
         except InputError as error:
             answers = Answers(self.form.side.value)
             say(self.message, str(error))
@@ -118,7 +130,11 @@ class ImportPage(QWidget):
 
     def _show(self, result: Preview | InputError) -> None:
         is_first = self.preview is None
-        say(self.message, str(result) if isinstance(result, InputError) else "")
+        if isinstance(result, Contradiction):
+            say(self.message, in_plain_words(result.finding))
+            self.overrule.show()
+        else:
+            say(self.message, in_plain_words(str(result)) if isinstance(result, InputError) else "")
         if isinstance(result, Preview):
             self.preview = result
             self.length.setText(f"{result.length_to_check()}. Check it with a tape.")
@@ -128,7 +144,7 @@ class ImportPage(QWidget):
                 if self._first_lesion < self.lesion.count():
                     self.lesion.setCurrentIndex(self._first_lesion)
                 self.tool.show_value(None)
-        self._draw(Camera.framing(self.preview.body.points_mm, 1.25) if self.preview and is_first else None)
+        self._draw(Camera.framing(self.preview.body.points_mm, ROOM) if self.preview and is_first else None)
         self._enable()
 
     def _draw(self, camera: Camera | None = None) -> None:
@@ -140,6 +156,8 @@ class ImportPage(QWidget):
         self.confirm_button.setEnabled(self.preview is not None and not self._worker.busy)
         self.lesion.setEnabled(not self._worker.busy)
         self.lesion.setVisible(bool(self.preview and self.preview.draft.tumors))
+        warnings = self.preview.draft.warnings if self.preview else ()
+        say(self.warnings, "\n".join(map(in_plain_words, warnings)))
         self._tools.setVisible(bool(movable))
         for name, each in self.tool.buttons.items():
             each.setVisible(name in movable)
@@ -170,8 +188,9 @@ class ImportPage(QWidget):
         if name := QFileDialog.getOpenFileName(self, "Load landmarks", "", kinds)[0]:
             try:
                 self.form.use_landmarks(read_landmarks(Path(name)))
+                self._inputs.append(Path(name))
             except InputError as error:
-                say(self.message, str(error))
+                say(self.message, in_plain_words(str(error)))
 
     def _confirm(self) -> None:
-        self.confirmed.emit(self.preview, max(self.lesion.currentIndex(), 0))
+        self.confirmed.emit(self.preview, max(self.lesion.currentIndex(), 0), tuple(self._inputs))

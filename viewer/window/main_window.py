@@ -76,7 +76,7 @@ class MainWindow(QMainWindow):
     def complain(self, text: str) -> None:
         self.message.setText(text)
         self._said_to_patient = bool(self.desk and self.desk.with_patient)
-        self._refresh()
+        self._show_notice()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if (self.desk and not self.desk.files.may_discard(bool(self.entry))) or not self.research.close():
@@ -116,6 +116,7 @@ class MainWindow(QMainWindow):
 
     def _submit(self, job: opening.Job, meshes: bool = True) -> None:
         self.complain("")
+        self._refresh()
         self.loader.open(job, self._arrive, meshes)
 
     def _release_page(self, busy: bool) -> None:
@@ -134,13 +135,17 @@ class MainWindow(QMainWindow):
         self._pages.setEnabled(not self._being_replaced)
         self.menuBar().setVisible(not private)
         self.status.setVisible(not self.blanked)
-        # An earlier message may name another patient's file.
-        is_withheld = self.blanked or (private and not self._said_to_patient)
-        self._notice.setVisible(bool(self.message.text()) and not is_withheld)
+        self._show_notice()
         self.research.put_away(private)
         self.setWindowModified(bool(self.desk and self.desk.session.unsaved))
         if desk:
             desk.refresh()
+
+    def _show_notice(self) -> None:
+        # An earlier message may name another patient's file.
+        with_patient = self.desk and self.desk.with_patient and not self.entry
+        is_withheld = self.blanked or (with_patient and not self._said_to_patient)
+        self._notice.setVisible(bool(self.message.text()) and not is_withheld)
 
     def _arrive(self, arrival: opening.Ready | opening.ToImport) -> None:
         from viewer.window.desk import Desk
@@ -148,19 +153,20 @@ class MainWindow(QMainWindow):
 
         was_active = self.isActiveWindow()
         if isinstance(arrival, opening.ToImport):
-            lesion = arrival.plan.lesion if arrival.plan else 0
-            page = ImportPage(arrival.source, arrival.answers, self.loader, lesion)
+            page = ImportPage(arrival, self.loader)
             page.confirmed.connect(
-                lambda preview, lesion: self._submit(
+                lambda preview, lesion, inputs: self._submit(
                     lambda progress, mesher: opening.from_case(
-                        preview.meshed(progress, mesher), progress, arrival.plan, lesion
+                        preview.meshed(progress, mesher), progress, arrival.plan, lesion, inputs
                     )
                 )
             )
             page.cancelled.connect(self._leave_entry)
             self._set_entry(page)
         elif not self.desk or self.desk.files.may_discard(is_earlier=True):
-            self._set_desk(Desk(arrival.opened, self.menu_actions, self.model, arrival.path, arrival.lesion))
+            desk = Desk(arrival.opened, self.menu_actions, self.model, arrival.path, arrival.lesion)
+            desk.files.inputs += arrival.inputs
+            self._set_desk(desk)
             self._set_entry(None)
             self.loader.get_ready()
         else:

@@ -17,6 +17,7 @@ from viewer.canvas.choice import uses_opengl
 if TYPE_CHECKING:
     from meshing.scan import Side
     from planner.case import Case
+    from planner.frame_proposal import BestFrame
     from planner.plan import Plan
     from planner.source import Answers, Source
     from viewer.session import Opened
@@ -31,6 +32,7 @@ class Ready:
     opened: "Opened"
     path: Path | None = None  # of the saved case that it still equals
     lesion: int = 0
+    inputs: tuple[Path, ...] = ()  # the files that it was made from
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ class ToImport:
 
     source: "Source"
     answers: "Answers"
+    best: "BestFrame"
     plan: "Plan | None" = None
+    inputs: tuple[Path, ...] = ()
 
 
 Job = Callable[[Progress, Child | None], Ready | ToImport]
@@ -91,7 +95,11 @@ def _spare_libraries() -> None:
 
 
 def from_case(
-    case: "Case", progress: Progress, plan: "Plan | None" = None, lesion: int | None = None
+    case: "Case",
+    progress: Progress,
+    plan: "Plan | None" = None,
+    lesion: int | None = None,
+    inputs: tuple[Path, ...] = (),
 ) -> Ready:
     """``lesion`` is the tumor that was chosen in the import step, which overrules the plan's."""
     from planner.case_file import Consultation
@@ -101,23 +109,45 @@ def from_case(
     if plan and lesion is not None and case.tumors:
         plan = replace(plan, lesion=lesion)
     outcome = predict(case, plan, progress=progress) if plan else None
-    return Ready(Opened.of(Consultation(case, outcome), progress), lesion=lesion or 0)
+    return Ready(Opened.of(Consultation(case, outcome), progress), lesion=lesion or 0, inputs=inputs)
 
 
 def from_file(path: Path, progress: Progress, mesher: Child | None = None) -> Ready | ToImport:
-    from formats.geometry import Geometry
-    from meshing.checks import check_cloud
     from planner.case_file import load_consultation
-    from planner.source import Answers, read_source
+    from planner.source import Answers
     from viewer.session import Opened
 
-    progress(0, "Reading the file")
     if is_saved_case(path):
+        progress(0, "Reading the file")
         return Ready(Opened.of(load_consultation(path), progress), path)
+    return to_import(checked_source(path, progress), Answers(), progress, inputs=(path,))
+
+
+def checked_source(path: Path, progress: Progress) -> "Source":
+    from formats.geometry import Geometry
+    from meshing.checks import check_cloud
+    from planner.source import read_source
+
+    progress(0, "Reading the file")
     source = read_source(path)
     if isinstance(source, Geometry):
         check_cloud(source.points)
-    return ToImport(source, Answers())
+    return source
+
+
+def to_import(
+    source: "Source",
+    answers: "Answers",
+    progress: Progress,
+    plan: "Plan | None" = None,
+    inputs: tuple[Path, ...] = (),
+) -> ToImport:
+    from formats.geometry import Geometry
+    from planner.frame_proposal import BestFrame, best_frame
+
+    progress(0.5, "Finding which way she faces")
+    best = best_frame(source) if isinstance(source, Geometry) else BestFrame()
+    return ToImport(source, answers, best, plan, inputs)
 
 
 def from_tape(

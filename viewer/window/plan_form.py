@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from formats.errors import InputError
+from formats.quantities import typed_number
 from planner.case import Case
 from planner.plan import LENGTH_FIELDS, LooksLikeCentimetres, Plan, typed_lengths_mm
 from planner.report_text import ReportReading
@@ -213,10 +214,8 @@ class PlanForm(QWidget):
         self.face.show_place(
             self.face.quadrant, plan.clock_hour if plan else None, plan.from_nipple_mm if plan else None
         )
-        share = self.fields["percent"].text().replace(",", ".")
-        self.sizes.show_value(
-            next((percent for percent in self.sizes.buttons if f"{percent:g}" == share), None)
-        )
+        share = self.fields["percent"].text()
+        self.sizes.show_value(typed_number(share))
         # The MRI supplies a place or a size only while none is given.
         placed = self.face.quadrant or any(self.fields[name].text() for name in _PLACE)
         for name, is_given in (("clock_hour", placed), ("from_nipple_mm", placed), ("diameter_mm", share)):

@@ -7,6 +7,7 @@ from formats.errors import InputError
 from planner.plan import Plan
 from simulate.site import QUADRANT_NAMES
 from viewer import wording
+from viewer.importing import in_plain_words
 from viewer.layouts import button, column, framed, row
 from viewer.session import Session
 from viewer.style import label
@@ -73,7 +74,8 @@ class PlanPage(QWidget):
         say(self.problem, session.problem or session.halted)
         self.offer_button.setVisible(session.offer is not None)
         self.resume_button.setVisible(bool(session.halted))
-        say(self.warnings, "\n".join(shown.outcome.warnings if shown else session.case.warnings))
+        warnings = shown.outcome.warnings if shown else session.case.warnings
+        say(self.warnings, "\n".join(map(in_plain_words, warnings)))
         for name, each in self.buttons.items():
             each.setEnabled(self._actions[name].isEnabled())
         self.boards.refresh()

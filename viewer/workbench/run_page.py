@@ -8,13 +8,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
 
 from formats.progress import Progress
-from planner.study import evaluate
+from formats.writable import check_output, only_run_in
+from planner.study import evaluate, evaluation_folder
 from regress.cohort import Cohort
 from regress.evaluation.budget import BUDGETS
 from regress.evaluation.entrants import MODELS, USUAL_MODELS
 from regress.models import SHIPPED, save_model, train
 from viewer.layouts import button, column, row, shares
-from viewer.study.report import write_report
+from viewer.study.report import check_report_folder, write_report
 from viewer.style import label
 from viewer.workbench.widgets import Choice, Page, PathField, card
 
@@ -102,9 +103,9 @@ class RunPage(Page):
             from regress.subjects import read_subjects
 
             settings = CohortSettings(design, seed, shapes, limit=limit)
-            cohort = simulate_cohort(
-                folder, settings, read_subjects(index) if index else None, None, progress
-            )
+            subjects = read_subjects(index) if index else None
+            with only_run_in(folder):
+                cohort = simulate_cohort(folder, settings, subjects, None, progress)
             failures = [f"{each.breast}, {each.case}: {each.reason}" for each in cohort.failures]
             return "\n".join([f"Simulated {len(cohort.records)} cases; {len(failures)} failed.", *failures])
 
@@ -117,7 +118,9 @@ class RunPage(Page):
         )
 
         def job(folder: Path, progress: Progress) -> str:
-            return f"Report: {write_report(evaluate(Cohort.open(folder), models, None, budget, progress))}"
+            cohort = Cohort.open(folder)
+            check_report_folder(evaluation_folder(cohort, None))
+            return f"Report: {write_report(evaluate(cohort, models, None, budget, progress))}"
 
         self._run(job, self.study_changed.emit)
 
@@ -127,7 +130,9 @@ class RunPage(Page):
             return
 
         def job(folder: Path, progress: Progress) -> str:
-            model = train(Cohort.open(folder), kind, progress=progress)
+            cohort = Cohort.open(folder)
+            check_output(path, cohort.files)
+            model = train(cohort, kind, progress=progress)
             progress(1, "Saving the model")  # A cancelled run stops here, and replaces no file.
             save_model(model, path)
             return f"Saved {path}"

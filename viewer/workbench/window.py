@@ -52,14 +52,14 @@ class Workbench(QMainWindow):
         self._case_number: int | None = None
         self._workers = [page.worker for page in pages.values()]
         self._cases, self._loader = Worker(self), Worker(self)
-        self._cases.failed.connect(self._show_failure)
+        self._cases.failed.connect(self.complain)
         self._workers.insert(0, self._cases)
 
         self.tabs, self.failure, self.status = QTabWidget(), label(role="warning"), label(wrap=False)
         for name, page in pages.items():
             self.tabs.addTab(page, name)
             page.said.connect(self._say)
-            page.failed.connect(self._show_failure)
+            page.failed.connect(self.complain)
         for page in (self.study_page, self.case_page):
             self.tabs.setTabEnabled(self.tabs.indexOf(page), False)
         self.tabs.setCurrentWidget(self.run_page)
@@ -168,7 +168,7 @@ class Workbench(QMainWindow):
         self.failure.hide()
         self.status.setText(words)
 
-    def _show_failure(self, words: str) -> None:
+    def complain(self, words: str) -> None:
         self.failure.setText(words)
         self.failure.show()
 

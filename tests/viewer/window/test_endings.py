@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from formats.errors import InputError
-from viewer.window.app import wait_until_idle
+from formats.memory import OUT_OF_MEMORY
+from viewer.window.app import run_window, wait_until_idle
 
 Key = Qt.Key
 
@@ -75,3 +76,19 @@ def test_nothing_of_a_closed_case_stays_in_memory(user, kept_case_path):
         user.qtbot.waitUntil(lambda: cases[-1]() is None, timeout=5000)
         widget_counts.append(len(QApplication.allWidgets()))
     assert widget_counts[0] == widget_counts[-1]
+
+
+def test_running_out_of_memory_after_a_click_is_said_plainly(user, monkeypatch, capsys):
+    def exhaust(*_):
+        raise MemoryError
+
+    def event_loop():
+        user.click(user.window.start_page.tiles["tape"])
+
+    monkeypatch.setattr("viewer.window.tape_page.TapePage", exhaust)
+    monkeypatch.setattr("viewer.window.app.MainWindow", lambda: user.window)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(QApplication, "exec", event_loop)
+    run_window()
+    assert user.window.message.isVisible() and user.window.message.text() == OUT_OF_MEMORY
+    assert "Traceback" not in capsys.readouterr().err

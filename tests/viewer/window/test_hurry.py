@@ -79,7 +79,9 @@ def test_the_tumor_chosen_in_the_import_step_overrules_the_command_lines(kept_co
 
 def test_a_landmark_under_the_skin_still_shows():
     markup = Markup(nipples_mm={"left": np.array([0.0, -44.0, 0.0])})
-    draft = SimpleNamespace(markup=markup, tumors=(), side="left", kind="torso scan", pose="upright")
+    draft = SimpleNamespace(
+        markup=markup, tumors=(), side="left", kind="torso scan", pose="upright", caveats=()
+    )
     scene = Preview(draft, balls(np.zeros(3), 50, SKIN)).scene()
     red, _, blue = render(scene.layers, Camera(span_mm=(100, 100)), (100, 100), BACKDROP)[50, 50]
     assert blue > red

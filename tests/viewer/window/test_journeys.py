@@ -67,8 +67,7 @@ def test_from_a_torso_scan_to_two_compared_plans_saved_and_reopened_by_keys(
     page = user.window.entry
     choose(page.form.side.buttons["left"])
     choose(page.form.pose.buttons["upright"])
-    choose(page.form.axes, Key.Key_R)
-    assert (page.form.axes.currentText()[:3], page.form.units.value) == ("RAS", "m")
+    assert (page.form.answers().axes, page.form.units.value) == ("RAS", "m")
     true_nipples = kept_consultation.case.markup.nipples_mm
     length_cm = float(page.length.text().split(": ")[1].split(" cm")[0])
     assert length_cm == pytest.approx(
@@ -139,7 +138,6 @@ def test_from_a_cloud_to_the_overlay_with_the_numbers_of_the_python_api(
     user.click(page.form.side.buttons["left"])
     user.click(page.form.pose.buttons["prone"])
     user.click(page.form.units.buttons["mm"])
-    user.qtbot.keyClick(page.form.axes, Key.Key_L)
     user.wait()
     user.click(page.confirm_button)
     user.wait()

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 from formats.geometry import Geometry
 from formats.volumes import LabelVolume
 from meshing.mri import LabelRoles
+from planner.frame_proposal import BestFrame, best_frame
 from planner.outcome import DISCLAIMER
+from planner.source import Answers
 from viewer.window.board_view import TABS
 from viewer.window.import_form import MIRRORING, ImportForm
 from viewer.window.report_dialog import ReportDialog
@@ -25,7 +27,9 @@ def visible_text(window):
 @pytest.fixture
 def form_for(qtbot):
     def make(source):
-        form = ImportForm(source)
+        form = ImportForm(
+            source, Answers(), best_frame(source) if isinstance(source, Geometry) else BestFrame()
+        )
         qtbot.addWidget(form)
         return form
 
@@ -45,9 +49,9 @@ def test_no_side_is_preselected_for_tape_measurements(user):
     assert not user.window.status.busy
 
 
-def test_side_pose_and_axes_are_asked_for_each_file(form_for, generated_cloud):
+def test_side_and_pose_are_asked_for_each_file(form_for, generated_cloud):
     answers = form_for(Geometry(generated_cloud)).answers()
-    assert (answers.side, answers.pose, answers.axes) == (None, None, None)
+    assert (answers.side, answers.pose) == (None, None)
 
 
 def test_units_are_proposed_only_when_one_reading_is_plausible(form_for, generated_cloud):
@@ -57,7 +61,6 @@ def test_units_are_proposed_only_when_one_reading_is_plausible(form_for, generat
 
 def test_a_scan_is_reflected_only_when_the_user_says_so(form_for, generated_cloud):
     form = form_for(Geometry(generated_cloud, axes="LPS"))
-    assert not form.axes.isVisibleTo(form)
     assert (form.answers().axes, form.answers().side_verified) == ("LPS", False)
     form.mirroring.setCurrentText(MIRRORING[1])
     assert (form.answers().axes, form.answers().side_verified) == ("LPS", True)

@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import subprocess
 import sys
 import weakref
@@ -14,6 +15,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from formats.surfaces import write_surface
+from formats.writable import only_run_in
 from planner import Case, Plan, predict
 from planner.study import Study, evaluate
 from regress.cohort import Cohort
@@ -289,6 +291,26 @@ def test_a_cohort_is_simulated_and_a_model_trained_cancelled_and_made_active(use
     assert load_model(path).card["cases"] == 1
 
 
+def test_a_run_keeps_out_of_a_folder_that_another_is_filling(user, tmp_path):
+    page = user.window.run_page
+    user.bot.keyClicks(page.folder.line, str(tmp_path))
+    with only_run_in(tmp_path):
+        user.click(page.simulate)
+    assert "Another run is filling" in user.window.failure.text() and not list(tmp_path.iterdir())
+
+
+def test_a_report_of_the_users_own_stops_an_evaluation_before_it_starts(user, small_cohort, tmp_path):
+    folder = shutil.copytree(small_cohort.folder, tmp_path / "cohort", ignore=lambda *_: ["evaluation"])
+    own = folder / "evaluation" / "report.html"
+    own.parent.mkdir()
+    own.write_text("mine")
+    page = user.window.run_page
+    user.bot.keyClicks(page.folder.line, str(folder))
+    user.click(page.evaluate)
+    assert "is in the way" in user.window.failure.text()
+    assert list(own.parent.iterdir()) == [own] and own.read_text() == "mine"
+
+
 def test_closing_in_mid_run_asks_and_leaves_no_worker(user, tmp_path):
     def workers():
         found = psutil.process_iter(["ppid", "cmdline"])
@@ -302,7 +324,7 @@ def test_closing_in_mid_run_asks_and_leaves_no_worker(user, tmp_path):
     assert not user.window.close()
     assert user.window.close()
     user.bot.waitUntil(lambda: not workers(), timeout=60_000)
-    assert [path.name for path in (tmp_path / "cohort").iterdir()] == ["cohort.index"]
+    user.bot.waitUntil(lambda: [path.name for path in (tmp_path / "cohort").iterdir()] == ["cohort.index"])
 
 
 def test_a_case_that_was_left_is_freed(user, study):
