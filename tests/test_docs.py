@@ -29,6 +29,7 @@ def test_the_command_line_accepts_every_command(page):
         "body",
         "mesh",
         "predict",
+        "read-report",
         "compare",
         "study",
         "treatment",
