@@ -33,13 +33,13 @@ def consult(window, path, number):
         wait()
         page.confirm_button.click()
         wait()
-    window.desk.session.set_plan(Plan("B", quadrant="UOQ", percent=4 + number % 9))
+    window.case_view.session.set_plan(Plan("B", quadrant="UOQ", percent=4 + number % 9))
     wait()
     for command in (list(PANELS)[number % len(PANELS)], "patient", "patient"):
         window.menu_actions[command].trigger()
         wait()
-    assert window.desk.session.fresh.has("range")
-    window.desk.session.mark_saved()
+    assert window.case_view.session.fresh.has("range")
+    window.case_view.session.mark_saved()
 
 
 def main(folder):

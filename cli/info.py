@@ -5,7 +5,7 @@ import platform
 import re
 
 from cli.command import Commands, Reply, add_command
-from viewer.display import has_display
+from viewer.canvas.display import has_display
 
 
 def register(commands: Commands) -> None:

@@ -141,7 +141,7 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
     if arguments.out and arguments.out.is_file():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")
     if arguments.out:
-        from viewer.microwave_report import check_report_folder, write_report
+        from viewer.reports.microwave import check_report_folder, write_report
 
         check_report_folder(arguments.out)
     study = load_study(arguments.folder, arguments.rig)
@@ -191,7 +191,7 @@ def _image(arguments: argparse.Namespace) -> Reply:
     rotated = read_microwave_scan(arguments.rotated, arguments.rig) if arguments.rotated else None
     image = form_image(scan, rotated, arguments.permittivity)
     if arguments.out:
-        from viewer.microwave_report import write_image
+        from viewer.reports.microwave import write_image
 
         write_image(arguments.out, image)
     data = {

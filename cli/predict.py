@@ -17,7 +17,7 @@ from cli.options import (
 from formats.errors import InputError
 from formats.writable import ResultFolder, check_output
 from planner.case_name import is_saved_case
-from viewer.result_folder import result_folder, result_names
+from viewer.reports.result_folder import result_folder, result_names
 
 if TYPE_CHECKING:
     from planner.case_file import Consultation
@@ -94,7 +94,7 @@ def _predict(arguments: argparse.Namespace) -> Reply:
 
 
 def results_reply(consultation: "Consultation", folder: ResultFolder) -> Reply:
-    from viewer.results import write_results
+    from viewer.reports.results import write_results
 
     summary = write_results(consultation, folder, progress_to_stderr())
     return Reply(summary, "\n".join([*_lines(summary), f"Written to {folder.path}"]))

@@ -65,7 +65,7 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
     scores = [item for item in items_of(indicators or {}) if item not in DETAILS]
     evaluation = evaluate(*cohorts.read_study(arguments, scores), settings, progress_to_stderr(), fitted)
     if arguments.report:
-        from viewer.recurrence_report import recurrence_page
+        from viewer.reports.recurrence import recurrence_page
 
         recurrence_page(evaluation).write(arguments.report)
     return Reply(evaluation.result, as_text(evaluation_sections(evaluation.result)))

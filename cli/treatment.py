@@ -55,7 +55,7 @@ def _evaluate(arguments: argparse.Namespace) -> Reply:
     fitted = _load(arguments.fitted) if arguments.fitted else None
     evaluation = evaluate(*cohorts.read_study(arguments), settings, progress_to_stderr(), fitted)
     if arguments.report:
-        from viewer.treatment_report import treatment_page
+        from viewer.reports.treatment import treatment_page
 
         treatment_page(evaluation).write(arguments.report)
     return Reply(evaluation.result, as_text(evaluation_sections(evaluation.result)))

@@ -20,12 +20,12 @@ from formats.errors import InputError
 from formats.progress import Progress
 from formats.writable import check_output
 from planner.case_name import is_saved_case
-from viewer.display import has_display
-from viewer.result_folder import result_folder, result_names
+from viewer.canvas.display import has_display
+from viewer.reports.result_folder import result_folder, result_names
 
 if TYPE_CHECKING:
     from formats.child import Child
-    from viewer.window.opening import Ready, ToImport
+    from viewer.model.opening import Ready, ToImport
 
 _DEMO_FOLDER = Path("breastplan-demo")
 
@@ -78,8 +78,8 @@ def _arrival(arguments: argparse.Namespace, progress: Progress, mesher: "Child |
     from planner.case import case_from
     from planner.outcome import predict
     from planner.source import Answers, draft_from, known_answers
-    from viewer.session import Opened
-    from viewer.window import opening
+    from viewer.model import opening
+    from viewer.model.session import Opened
 
     if is_saved_case(arguments.source):
         saved = consultation_from(arguments)
@@ -110,7 +110,8 @@ def _arrival(arguments: argparse.Namespace, progress: Progress, mesher: "Child |
 
 def _demo(arguments: argparse.Namespace) -> Reply:
     if arguments.out is None and has_display():
-        from viewer.window import app, opening
+        from viewer.model import opening
+        from viewer.window import app
 
         app.run_window(opening.example)
         return Reply({}, "")

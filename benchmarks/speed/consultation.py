@@ -31,7 +31,7 @@ def working_on(path, work):
     from planner import predict, simulate
     from planner.case_file import load_consultation
     from planner.variations import outcome_range, position_map
-    from viewer.results import write_results
+    from viewer.reports.results import write_results
 
     saved, plans = load_consultation(Path(path)), window.plans()
     outcomes = itertools.cycle([predict(saved.case, plan) for plan in itertools.islice(plans, 6)])

@@ -72,7 +72,9 @@ def listing(count):
             "Race recode (W, B, AI, API)": "Asian or Pacific Islander",
             "Grade Recode (thru 2017)": "Blank(s)" if is_recent else grade,
             "Derived Summary Grade 2018 (2018+)": grade if is_recent else "Blank(s)",
-            "Combined Summary Stage (2004+)": "Regional lymph nodes" if her["nodes"] else "Localized only",
+            "Combined Summary DrawnBody (2004+)": "Regional lymph nodes"
+            if her["nodes"]
+            else "Localized only",
             "Breast Subtype (2010+)": "Recode not available",
             "ER Status Recode Breast Cancer (1990+)": her["er"].title(),
             "PR Status Recode Breast Cancer (1990+)": her["pr"].title(),
@@ -166,16 +168,16 @@ def in_panel(name, action, argument=""):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QFileDialog
 
-    from viewer.window import opening
+    from viewer.model import opening
     from viewer.window.app import wait_until_idle
     from viewer.window.main_window import MainWindow
 
     window = MainWindow()
     window.show()
     window.load(opening.example)
-    qt.run_until(lambda: window.desk)
+    qt.run_until(lambda: window.case_view)
     wait_until_idle(window)
-    panels = window.desk.plan_page.panels
+    panels = window.case_view.plan_page.panels
 
     def is_idle():
         return name in panels.panels and not panels.panels[name].is_busy

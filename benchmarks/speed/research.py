@@ -162,9 +162,9 @@ def follow_up_in_window(case, scan):
     QFileDialog.getOpenFileName = lambda *_: (scan, "")
 
     def step():
-        earlier = window.desk.session.follow_up
+        earlier = window.case_view.session.follow_up
         window.menu_actions["follow_up"].trigger()
-        qt.run_until(lambda: window.desk.session.follow_up is not earlier or window.message.text())
+        qt.run_until(lambda: window.case_view.session.follow_up is not earlier or window.message.text())
         assert not window.message.text(), window.message.text()
 
     return step

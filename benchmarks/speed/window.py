@@ -40,7 +40,7 @@ def launching(awaited, *arguments):
 
 
 def changing(path):
-    session, waiting = _opened(path).desk.session, plans()
+    session, waiting = _opened(path).case_view.session, plans()
 
     def step():
         resumed = time.perf_counter() + _PAUSE_S
@@ -59,7 +59,7 @@ def dragging(path):
     from PySide6.QtTest import QTest
 
     window = _opened(path)
-    session, views = window.desk.session, window.desk.plan_page.boards.views
+    session, views = window.case_view.session, window.case_view.plan_page.results.views
 
     def step():
         start, before = views.position_of(session.findings.outcome.tumor_mm()).toPoint(), session.plan
@@ -88,7 +88,7 @@ def turning(path):
     window = _opened(path)
 
     def step():
-        views = window.desk.plan_page.boards.views
+        views = window.case_view.plan_page.results.views
         views.look(views.camera.turned(1, 0))
         qt.run_until(lambda: True)
 
@@ -98,7 +98,7 @@ def turning(path):
 def asking_for(path, work, folder):
     from PySide6.QtWidgets import QFileDialog
 
-    from viewer.window.board_view import TABS
+    from viewer.window.result_tabs import TABS
 
     QFileDialog.getSaveFileName = lambda _, title, name, kinds: (str(Path(folder) / name), "")
     commands = {
@@ -114,7 +114,7 @@ def asking_for(path, work, folder):
         if work in commands:
             window.menu_actions[commands[work]].trigger()
         else:
-            window.desk.plan_page.boards.tabs.setCurrentIndex(TABS.index(work.split()[-1].title()))
+            window.case_view.plan_page.results.tabs.setCurrentIndex(TABS.index(work.split()[-1].title()))
         qt.run_until(lambda: not window.status.busy)
         seconds = time.perf_counter() - started
         window.close()
@@ -135,7 +135,7 @@ def _opened(path):
     window = MainWindow()
     window.show()
     window.open_path(Path(path))
-    qt.run_until(lambda: window.desk and not window.status.busy)
+    qt.run_until(lambda: window.case_view and not window.status.busy)
     return window
 
 
@@ -145,7 +145,7 @@ def _run_program(awaited):
     from viewer.window import app
 
     def watch(_, window):
-        qt.run_until(lambda: awaited == "start" or window.message.text() or window.desk)
+        qt.run_until(lambda: awaited == "start" or window.message.text() or window.case_view)
         print(window.message.text(), file=sys.stderr) if window.message.text() else print("shown", flush=True)
         os._exit(0)
 

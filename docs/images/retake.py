@@ -12,7 +12,7 @@ from PIL import Image
 
 from meshing.frames import axes_matrix
 from planner import Plan
-from viewer.window import opening
+from viewer.model import opening
 from viewer.window.app import start_application, wait_until_idle
 from viewer.window.main_window import MainWindow
 
@@ -30,7 +30,7 @@ def take(window, name, width=900):
 
 def take_import(window, folder):
     """The generic body's chest, read back as a scan that states no axes."""
-    chest = window.desk.session.case.chest
+    chest = window.case_view.session.case.chest
     trimesh.Trimesh(chest.points_mm @ axes_matrix("LSA").T, chest.triangles).export(folder / "chest.ply")
     window.open_path(folder / "chest.ply")
     wait_until_idle(window)
@@ -46,14 +46,14 @@ def main():
     window.show()
     window.load(opening.example)
     wait_until_idle(window)
-    session, boards = window.desk.session, window.desk.plan_page.boards
+    session, results = window.case_view.session, window.case_view.plan_page.results
     for plan in (replace(PLAN, clock_hour=7, from_nipple_mm=35), replace(PLAN, clock_hour=10), PLAN):
         session.set_plan(plan)
         wait_until_idle(window)
         session.keep()
-    boards.overlay.setCurrentText("Displacement")
+    results.overlay.setCurrentText("Displacement")
     take(window, "window", 1366)
-    boards.tabs.setCurrentIndex(3)
+    results.tabs.setCurrentIndex(3)
     take(window, "compare")
     window.menu_actions["patient"].trigger()
     take(window, "patient")

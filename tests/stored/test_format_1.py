@@ -17,7 +17,7 @@ from regress.cohort import Cohort
 from regress.models import load_model
 from simulate.operation import SIMULATOR_VERSION
 from tests.stored import readings
-from viewer.result_folder import result_folder
+from viewer.reports.result_folder import result_folder
 
 FOLDER = Path(__file__).parent / "format-1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())

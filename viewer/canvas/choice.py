@@ -10,7 +10,7 @@ from threading import Thread
 
 from formats.errors import InputError
 from viewer.canvas import trial
-from viewer.display import has_display
+from viewer.canvas.display import has_display
 
 SETTING = "BREASTPLAN_RENDERER"
 _PATIENCE_S = 4.0

@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QWidget
 
 from formats.errors import InputError
-from viewer.layouts import button, column, row, shares
-from viewer.style import label
-from viewer.worker import Worker, in_words
+from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.style import label
+from viewer.widgets.worker import Worker, in_words
 
 MODEL_FILES = "Models (*.model);;All files (*)"
 

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from viewer.worker import Worker
+from viewer.widgets.worker import Worker
 
 
 class SidePanel(QWidget):

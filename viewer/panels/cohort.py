@@ -11,12 +11,12 @@ from clinical.cohorts.reading import open_table
 from formats.progress import Progress
 from formats.tables import Table
 from formats.writable import check_output
-from viewer.layouts import column, row
 from viewer.panels.activity import MODEL_FILES, Activity
 from viewer.panels.base import SidePanel, scrolling
 from viewer.panels.details_form import Choice, DetailsForm
 from viewer.panels.mapping_dialog import MappingDialog
-from viewer.style import label
+from viewer.widgets.layouts import column, row
+from viewer.widgets.style import label
 
 _SHARED = ("age_years", "tumor_mm")
 _TABLE_FILES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"

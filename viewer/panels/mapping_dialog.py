@@ -21,7 +21,7 @@ from formats.errors import InputError
 from formats.tables import Table
 from formats.writable import check_output
 from viewer.panels.details_form import MISSING, Choice
-from viewer.style import label
+from viewer.widgets.style import label
 
 _MAX_CODES = 20
 _FILTER = "Column mappings (*.json)"

@@ -12,13 +12,13 @@ from clinical.microwave.learning.model import check_model_path
 from clinical.microwave.scenes import Simulated
 from formats.microwave_measured import needs_rig_folder
 from formats.progress import Progress, portion
-from viewer.layouts import column, row
 from viewer.panels.activity import MODEL_FILES, Activity
 from viewer.panels.base import SidePanel, scrolling
 from viewer.panels.microwave_evaluation import EvaluationPage
 from viewer.panels.microwave_form import SceneForm
-from viewer.panels.microwave_reading import Reading, ReadingView, Subject, read
-from viewer.style import label
+from viewer.panels.microwave_reading import NotedScan, ReadingView, ScanReading, read
+from viewer.widgets.layouts import column, row
+from viewer.widgets.style import label
 
 _SCANS = "Scans (*.npz *.csv *.s*p *.S*P *.ts);;All files (*)"
 _VOLUMES = "Label volumes (*.nii *.gz *.nrrd *.mha *.zip);;All files (*)"
@@ -32,7 +32,7 @@ _TO_TRAIN = (
 class MicrowavePanel(SidePanel):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.subject: Subject | None = None
+        self.subject: NotedScan | None = None
         self.model: microwave.MicrowaveModel | None = None  # None stands for the shipped ones
         self._rig_folder: Path | None = None
         self.activity, self.tabs = Activity(self.worker), QTabWidget()
@@ -75,14 +75,14 @@ class MicrowavePanel(SidePanel):
         self.scan_view.hide()
         self._of_scan.setEnabled(False)
 
-    def _read(self, source: Callable[[Progress], Subject], is_same_scan: bool = False) -> None:
+    def _read(self, source: Callable[[Progress], NotedScan], is_same_scan: bool = False) -> None:
         """The last scan goes first, so that its score never stands beside another's name or failure."""
         model = self.model
         if not is_same_scan:
             self._forget_scan()
         self.worker.submit(lambda progress: read(source(progress), model), self._show_reading)
 
-    def _show_reading(self, reading: Reading) -> None:
+    def _show_reading(self, reading: ScanReading) -> None:
         self.subject = reading.subject
         self.scan_view.show_reading(reading)
         self.scan_view.show()
@@ -114,7 +114,7 @@ class MicrowavePanel(SidePanel):
                 if needs_rig_folder(path)
                 else None
             )
-            self._read(lambda _: Subject(microwave.read_microwave_scan(path, rig), [path.name]))
+            self._read(lambda _: NotedScan(microwave.read_microwave_scan(path, rig), [path.name]))
 
     def _open_rotated(self) -> None:
         subject = self.subject
@@ -161,5 +161,5 @@ class MicrowavePanel(SidePanel):
             self._read(lambda _: subject)
 
 
-def _subject(simulated: Simulated) -> Subject:
-    return Subject(simulated.scan, simulated.notes, simulated.tissue)
+def _subject(simulated: Simulated) -> NotedScan:
+    return NotedScan(simulated.scan, simulated.notes, simulated.tissue)

@@ -10,12 +10,12 @@ from clinical.microwave.learning.model import shipped_path
 from clinical.microwave.learning.summary import opening
 from clinical.microwave.rigs import RIGS
 from formats.progress import Progress, portion
-from viewer.layouts import column, row, shares
 from viewer.panels.activity import Activity
 from viewer.panels.details_form import Choice
-from viewer.panels.plot import Drawing, Plot
-from viewer.style import label
-from viewer.worker import Worker
+from viewer.widgets.layouts import column, row, shares
+from viewer.widgets.plot import Drawing, Plot
+from viewer.widgets.style import label
+from viewer.widgets.worker import Worker
 
 
 class EvaluationPage(QWidget):
@@ -59,7 +59,7 @@ class EvaluationPage(QWidget):
 
     def _load(self, source: Callable[[], microwave.MicrowaveEvaluation], shipped: int = -1) -> None:
         def job(progress: Progress) -> tuple[dict[str, Drawing], str]:
-            from viewer.microwave_report import drawings
+            from viewer.reports.microwave import drawings
 
             evaluation = source()
             return drawings(evaluation), opening(evaluation)

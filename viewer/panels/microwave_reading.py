@@ -9,13 +9,13 @@ from clinical import microwave
 from clinical.microwave.simulator.tissue import Slice
 from formats.errors import InputError
 from formats.microwave import MicrowaveScan
-from viewer.layouts import column
-from viewer.panels.plot import Drawing, Plot
-from viewer.style import label
+from viewer.widgets.layouts import column
+from viewer.widgets.plot import Drawing, Plot
+from viewer.widgets.style import label
 
 
 @dataclass(frozen=True)
-class Subject:
+class NotedScan:
     """A scan, with whatever else is known of it."""
 
     scan: MicrowaveScan
@@ -25,17 +25,17 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Reading:
-    subject: Subject
+class ScanReading:
+    subject: NotedScan
     headline: str
     cautions: str
     peak: str
     drawings: dict[str, Drawing]
 
 
-def read(subject: Subject, model: microwave.MicrowaveModel | None) -> Reading:
+def read(subject: NotedScan, model: microwave.MicrowaveModel | None) -> ScanReading:
     """Runs off the GUI thread. A scan that gets no score may still get an image, and the other way round."""
-    from viewer import microwave_plots as plots
+    from viewer.reports import microwave_plots as plots
 
     scan, tissue = subject.scan, subject.tissue
     drawings: dict[str, Drawing] = {
@@ -54,7 +54,7 @@ def read(subject: Subject, model: microwave.MicrowaveModel | None) -> Reading:
         drawings["votes"] = partial(plots.draw_votes, verdict=verdict, scan=scan)
     except InputError as error:
         headline, cautions = "No score", str(error)
-    return Reading(subject, headline, cautions, peak, drawings)
+    return ScanReading(subject, headline, cautions, peak, drawings)
 
 
 class ReadingView(QWidget):
@@ -65,7 +65,7 @@ class ReadingView(QWidget):
         self.plots = {"votes": Plot(190), "antennas": Plot(270), "signals": Plot(220), "image": Plot(290)}
         self.setLayout(column(self.source, self.verdict, self.cautions, *self.plots.values(), self.peak))
 
-    def show_reading(self, reading: Reading) -> None:
+    def show_reading(self, reading: ScanReading) -> None:
         scan = reading.subject.scan
         kind = "Simulated" if scan.simulated else "Measured"
         self.source.setText(" ".join([f"{kind} scan: {scan.rig}.", *reading.subject.notes]))

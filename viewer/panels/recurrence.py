@@ -12,9 +12,9 @@ from clinical.recurrence import Prognosis, RecurrenceModel, train
 from clinical.recurrence.model import DISCLAIMER, SHIPPED
 from clinical.recurrence.summary import answer_lines
 from formats.progress import Progress
-from viewer.layouts import column
 from viewer.panels.cohort import CohortPanel
-from viewer.style import ACCENT, QUIET, RULE, label
+from viewer.widgets.layouts import column
+from viewer.widgets.style import ACCENT, QUIET, RULE, label
 
 _YEARS = 10
 

@@ -12,7 +12,7 @@ from clinical.treatment.model import DISCLAIMER, SHIPPED
 from clinical.treatment.plans import PLANS
 from formats.progress import Progress
 from viewer.panels.cohort import CohortPanel
-from viewer.style import label
+from viewer.widgets.style import label
 
 _WEIGHTS_SHOWN = 4
 

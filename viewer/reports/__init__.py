@@ -1,1 +1,1 @@
-"""Pictures and pages of a case. They need no display, no OpenGL and no Qt."""
+"""PNG, PDF and HTML files, and a result's folder. They need no display, no OpenGL and no Qt."""

@@ -1,4 +1,4 @@
-"""The patient's page, the fuller record, and a picture of any board. The caller makes the save atomic."""
+"""The patient's page, the fuller record, and a picture of any views. The caller makes the save atomic."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,10 +11,9 @@ from planner.follow_up import FollowUp
 from planner.outcome import DISCLAIMER, LEFT_OUT
 from simulate.operation import SIMULATOR_VERSION
 from simulate.site import QUADRANT_NAMES
-from viewer import wording
-from viewer.findings import Findings
+from viewer.model import view_sets, wording
+from viewer.model.findings import Findings
 from viewer.reports.sheet import QUIET, Sheet
-from viewer.scenes import boards
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import side_caption
 
@@ -43,10 +42,10 @@ def patient_pages(report: Report) -> bytes:
     sheet = Sheet(_subject(report), _FOOTNOTE)
     sheet.section("How your breast may look after surgery")
     sheet.paragraph(wording.for_patient(findings), 11, after=3)
-    sheet.views(boards.before_and_after(findings), camera, 72, 9.5)
+    sheet.views(view_sets.before_and_after(findings), camera, 72, 9.5)
     sheet.heading("It could be milder or stronger", 12)
     sheet.paragraph("Everyone heals differently. These pictures show a range, close up.", 10, after=2)
-    sheet.views(boards.range_board(findings).scenes, findings.stage.camera(True), 56)
+    sheet.views(view_sets.range_views(findings).scenes, findings.stage.camera(True), 56)
     sheet.heading("What these pictures cannot tell you", 12)
     lines = [
         "They are a computer simulation. They have not been checked against real operations.",
@@ -67,16 +66,16 @@ def record_pages(report: Report) -> bytes:
     sheet = Sheet(_subject(report), _FOOTNOTE)
     sheet.section("Simulation record")
     sheet.rows(_inputs(findings), first=0.2, header=False)
-    board = boards.plan_board(findings, "Displacement")
-    sheet.views(_unwaiting(board).scenes, camera, 44)
-    sheet.legend(board.scale)
+    view_set = view_sets.plan_views(findings, "Displacement")
+    sheet.views(_unwaiting(view_set).scenes, camera, 44)
+    sheet.legend(view_set.scale)
     sheet.rows(
         wording.change_table(findings)
         if findings.range
         else [row[:2] for row in wording.change_table(findings)]
     )
     if findings.measures:
-        symmetry = boards.symmetry_board(findings)
+        symmetry = view_sets.symmetry_views(findings)
         sheet.rows(symmetry.table)
         sheet.paragraph(symmetry.note, 7.5, QUIET)
     sheet.heading("Limits")
@@ -85,7 +84,7 @@ def record_pages(report: Report) -> bytes:
 
     sheet.section("Range and model")
     if findings.range:
-        _add_board(sheet, boards.range_board(findings), camera)
+        _add_views(sheet, view_sets.range_views(findings), camera)
     else:
         sheet.paragraph(
             "This is one prediction, and real outcomes vary. Run the simulator (--simulate) for a range."
@@ -105,10 +104,10 @@ def record_pages(report: Report) -> bytes:
     if report.kept or report.follow_up:
         sheet.section("Other plans and follow-up")
     if report.kept:
-        _add_board(sheet, boards.compare_board(report.kept), camera, first=0.2)
+        _add_views(sheet, view_sets.compare_views(report.kept), camera, first=0.2)
     if report.follow_up:
         sheet.heading("Follow-up", room=75)
-        _add_board(sheet, boards.plan_board(findings, "Global distance", report.follow_up), camera)
+        _add_views(sheet, view_sets.plan_views(findings, "Global distance", report.follow_up), camera)
     return sheet.finished()
 
 
@@ -116,32 +115,32 @@ def write_pdf(pages: bytes, path: Path) -> None:
     path.write_bytes(pages)
 
 
-def write_picture(report: Report, board: boards.Board, camera: Camera, path: Path) -> None:
-    """A PNG of the board's views, with its scale and numbers: the filled part of one long page."""
+def write_picture(report: Report, view_set: view_sets.ViewSet, camera: Camera, path: Path) -> None:
+    """A PNG of the views, with their scale and numbers: the filled part of one long page."""
     outcome, sheet = report.findings.outcome, Sheet(_subject(report), "", (280, 1000), 8)
-    title = board.title or f"{outcome.plan.describe()}; removes {wording.removed(outcome)}"
+    title = view_set.title or f"{outcome.plan.describe()}; removes {wording.removed(outcome)}"
     sheet.section(title[0].upper() + title[1:], 11)
-    _add_board(sheet, _unwaiting(board), camera, height=76, first=0.3)
+    _add_views(sheet, _unwaiting(view_set), camera, height=76, first=0.3)
     empty_points = (sheet.h - sheet.y - 3) * sheet.k
     with pypdfium2.PdfDocument(sheet.finished()) as pdf:
         pdf[0].render(_PICTURE_DPI / 72, crop=(0, empty_points, 0, 0)).to_pil().save(path, "PNG")
 
 
-def _unwaiting(board: boards.Board) -> boards.Board:
+def _unwaiting(view_set: view_sets.ViewSet) -> view_sets.ViewSet:
     """On paper nothing is still to come."""
     return replace(
-        board,
-        scenes=[replace(scene, note="Not simulated") if scene.note else scene for scene in board.scenes],
+        view_set,
+        scenes=[replace(scene, note="Not simulated") if scene.note else scene for scene in view_set.scenes],
     )
 
 
-def _add_board(
-    sheet: Sheet, board: boards.Board, camera: Camera, height: float = 44, first: float = 0.46
+def _add_views(
+    sheet: Sheet, view_set: view_sets.ViewSet, camera: Camera, height: float = 44, first: float = 0.46
 ) -> None:
-    sheet.views(board.scenes, camera, height)
-    sheet.legend(board.scale)
-    sheet.rows(board.table, first)
-    sheet.paragraph(board.note, 7.5, QUIET)
+    sheet.views(view_set.scenes, camera, height)
+    sheet.legend(view_set.scale)
+    sheet.rows(view_set.table, first)
+    sheet.paragraph(view_set.note, 7.5, QUIET)
 
 
 def _subject(report: Report) -> str:

@@ -10,12 +10,12 @@ import numpy as np
 from fpdf import FPDF, FontFace
 from PIL import Image
 
+from viewer.model.wording import Table
 from viewer.reports.fonts import USUAL_FAMILY, font_file, printable
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.raster import render
-from viewer.scenes.scene import Scene
-from viewer.wording import Table
+from viewer.scenes.scene import Scene3D
 
 INK, QUIET, ACCENT = "#1d2733", "#566170", "#14507f"
 _BACKDROP, _RULE = "#e4e9ef", "#d3dae2"
@@ -102,7 +102,7 @@ class Sheet(FPDF):
                     row.cell(self._lettered(cell), style=None if header or column else quiet)
         self.ln(2.5)
 
-    def views(self, scenes: Sequence[Scene], camera: Camera, height: float, size: float = 8.5) -> None:
+    def views(self, scenes: Sequence[Scene3D], camera: Camera, height: float, size: float = 8.5) -> None:
         """Each picture carries its own side and disclaimer, so that it cannot be cut out without them."""
         width = (self.epw + _GAP_MM) / len(scenes) - _GAP_MM
         title = max(self._height(scene.title, width, size, bold=True) for scene in scenes)
@@ -130,7 +130,7 @@ class Sheet(FPDF):
                 self._box(f"{tick:g}", x + along - 8, y + 3.5, 16, 7, QUIET, align="C")
             self.set_y(y + 8)
 
-    def _picture(self, scene: Scene, camera: Camera, box: tuple[float, ...], size: float) -> None:
+    def _picture(self, scene: Scene3D, camera: Camera, box: tuple[float, ...], size: float) -> None:
         x, y, width, height = box
         pixels = round(width * _PIXELS_PER_MM), round(height * _PIXELS_PER_MM)
         self.image(Image.fromarray(render(scene.layers, camera, pixels, _BACKDROP)), x, y, width, height)

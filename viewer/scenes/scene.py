@@ -60,7 +60,7 @@ class Mark:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Scene3D:
     """Clicks land on the first layer."""
 
     title: str

@@ -15,8 +15,8 @@ from regress.evaluation import published
 from regress.evaluation.entrants import NO_CHANGE
 from regress.evaluation.scores import WOUND_BINS_MM
 from regress.paper_features import FEATURE_GROUPS
-from viewer.html import literal
 from viewer.reports.fonts import printable
+from viewer.reports.html import literal
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

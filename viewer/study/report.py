@@ -12,8 +12,8 @@ from formats.writable import ResultFolder, holds, written_with
 from planner.study import AGAINST, GROUPS, Study
 from planner.study_tables import cases_table, explained_forest, tables
 from regress.evaluation.folds import patient_folds
-from viewer.cohort_report import add_table
-from viewer.html import Page
+from viewer.reports.cohort import add_table
+from viewer.reports.html import HtmlPage
 from viewer.study import pictures, plots
 
 Drawing = tuple[str, Callable[[Figure], object]]
@@ -79,8 +79,8 @@ def _drawings(study: Study) -> Iterator[Drawing]:
         yield caption, partial(pictures.draw_pictures, pictures=shown, label=plots.ERROR_LABEL)
 
 
-def _page(study: Study, found: list[ResultTable]) -> Page:
-    cohort, page = study.cohort, Page(_TITLE)
+def _page(study: Study, found: list[ResultTable]) -> HtmlPage:
+    cohort, page = study.cohort, HtmlPage(_TITLE)
     page.text(
         f"{len(cohort.records)} simulated cases of {len(cohort.patients)} patients, on "
         f"{cohort.settings['shapes_from']} shapes, in {len(patient_folds(cohort.patients))} patient folds. "

@@ -17,10 +17,10 @@ from formats.errors import InputError
 from formats.memory import is_out_of_memory
 from viewer.canvas.choice import start_choosing
 from viewer.canvas.trial import request_opengl_format
-from viewer.style import apply_style
-from viewer.window import opening
+from viewer.model import opening
+from viewer.widgets.style import apply_style
+from viewer.widgets.worker import Worker, in_words
 from viewer.window.main_window import MainWindow
-from viewer.worker import Worker, in_words
 
 _POLL_MS = 150
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -49,12 +49,12 @@ def run_window(
     try:
         with failures_told(window.complain):
             wait_until_idle(window)
-        if failure := window.message.text() or (window.desk and window.desk.session.halted):
+        if failure := window.message.text() or (window.case_view and window.case_view.session.halted):
             raise InputError(failure)
         save_screenshot(window, screenshot)
     finally:
-        if window.desk:
-            window.desk.session.mark_saved()
+        if window.case_view:
+            window.case_view.session.mark_saved()
         window.close()
 
 

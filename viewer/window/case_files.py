@@ -15,11 +15,11 @@ from planner.case_file import save_consultation
 from planner.case_name import CASE_SUFFIX
 from planner.export import earlier_surfaces, write_surfaces
 from planner.follow_up import FollowUp, load_follow_up
-from viewer.findings import USUAL_STEPS
-from viewer.scenes.boards import Board
+from viewer.model.findings import USUAL_STEPS
+from viewer.model.session import Session
+from viewer.model.view_sets import ViewSet
 from viewer.scenes.camera import Camera
-from viewer.session import Session
-from viewer.worker import Worker, in_words
+from viewer.widgets.worker import Worker, in_words
 
 
 class CaseFiles(QObject):
@@ -84,7 +84,7 @@ class CaseFiles(QObject):
 
             self._write(path, write)
 
-    def export_picture(self, board: Board, camera: Camera) -> None:
+    def export_picture(self, view_set: ViewSet, camera: Camera) -> None:
         if (findings := self._session.fresh) and (path := self._ask("Save the picture", "views", ".png")):
             label = self._session.label
 
@@ -92,7 +92,7 @@ class CaseFiles(QObject):
                 from viewer.reports import pages
 
                 progress(0, "Writing the picture")
-                pages.write_picture(pages.Report(findings, label), board, camera, scratch)
+                pages.write_picture(pages.Report(findings, label), view_set, camera, scratch)
 
             self._write(path, write)
 

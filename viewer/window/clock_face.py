@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from meshing.scan import Side
 from simulate.site import Quadrant, quadrant_of_hour
-from viewer.style import ACCENT, INK, QUIET
+from viewer.widgets.style import ACCENT, INK, QUIET
 
 _RADIUS_PX = 50
 _RIM_MM = 100.0  # The diagram is not to scale; this far from the nipple is its edge.

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from planner.plan import MOST_PERCENT
-from viewer.style import ACCENT, INK, QUIET, RULE
-from viewer.wording import SHARE_BASIS
+from viewer.model.wording import SHARE_BASIS
+from viewer.widgets.style import ACCENT, INK, QUIET, RULE
 
 MARKS_PERCENT = (10, 20)
 

@@ -10,10 +10,10 @@ from meshing import frames
 from meshing.mri.roles import ROLES, LabelRoles, recognise_roles
 from planner.frame_proposal import BestFrame
 from planner.source import Answers, Source, known_answers
-from viewer.layouts import column, framed
 from viewer.panels.details_form import Choice
-from viewer.style import label
-from viewer.window.controls import SIDE_CHOICES, Segments
+from viewer.widgets.controls import SIDE_CHOICES, Segments
+from viewer.widgets.layouts import column, framed
+from viewer.widgets.style import label
 from viewer.window.turning import Turning
 
 MIRRORING = ("Not verified", "Verified: the cue is on its true side", "The scan is mirrored: reflect it")

@@ -8,30 +8,25 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
+from formats.child import Child
 from formats.errors import InputError
 from formats.landmarks import read_landmarks
 from formats.progress import Progress
-from meshing.mri import Lesion
 from meshing.orientation import Contradiction
 from planner.source import Answers
-from viewer.importing import LANDMARKS, ROOM, Preview, in_plain_words, raw_view
-from viewer.layouts import button, column, framed, row
+from viewer.model.importing import LANDMARKS, ROOM, Preview, in_plain_words, raw_view
+from viewer.model.opening import ToImport
+from viewer.model.wording import lesion_titles
 from viewer.panels.details_form import Choice
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import MARKER, Pick
 from viewer.scenes.shapes import balls
-from viewer.style import label
-from viewer.views import LinkedViews
-from viewer.window.controls import Segments, say, scrolling
+from viewer.widgets.controls import Segments, say, scrolling
+from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.style import label
+from viewer.widgets.views import LinkedViews
+from viewer.widgets.worker import Worker
 from viewer.window.import_form import ImportForm
-from viewer.window.loader import Loader
-from viewer.window.opening import ToImport
-
-
-def lesion_titles(tumors: tuple[Lesion, ...]) -> list[str]:
-    return [
-        f"Tumor {n}: {each.diameter_mm:.0f} mm, {each.volume_ml:.1f} mL" for n, each in enumerate(tumors, 1)
-    ]
 
 
 class ImportPage(QWidget):
@@ -39,11 +34,11 @@ class ImportPage(QWidget):
     """The ``Preview``, which of its tumors to plan on, and the files that were read."""
     cancelled = Signal()
 
-    def __init__(self, arrival: ToImport, worker: Loader) -> None:
+    def __init__(self, arrival: ToImport, worker: Worker, mesher: Callable[[], Child]) -> None:
         super().__init__()
         self._source, self._worker, self._nipple = arrival.source, worker, arrival.answers.nipple
         self._first_lesion = arrival.plan.lesion if arrival.plan else 0
-        self._inputs = list(arrival.inputs)
+        self._inputs, self._mesher = list(arrival.inputs), mesher
         self.preview: Preview | None = None
         self._held: Pick | None = None
         self.form = ImportForm(arrival.source, arrival.answers, arrival.best)
@@ -111,7 +106,7 @@ class ImportPage(QWidget):
         self.views.show_scenes([scene], camera)
         self._enable()
         if answers.side and answers.pose and answers.axes and answers.units:
-            source, mesher = self._source, self._worker.started_mesher()
+            source, mesher = self._source, self._mesher()
             self._run(lambda progress: Preview.of(source, answers, progress, mesher))
 
     def _run(self, make: Callable[[Progress], Preview]) -> None:

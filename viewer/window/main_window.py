@@ -11,9 +11,9 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
 from planner.case_name import is_saved_case
-from viewer.layouts import button, column, framed, row
-from viewer.style import label
-from viewer.window import opening
+from viewer.model import opening
+from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.style import label
 from viewer.window.loader import Loader
 from viewer.window.menus import WITHOUT_CASE, add_menus
 from viewer.window.research import Research
@@ -21,7 +21,7 @@ from viewer.window.start_page import StartPage
 from viewer.window.status import Status
 
 if TYPE_CHECKING:
-    from viewer.window.desk import Desk
+    from viewer.window.case_view import CaseView
 
 _COLLECT_AFTER_MS = 50
 
@@ -29,7 +29,7 @@ _COLLECT_AFTER_MS = 50
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.desk: Desk | None = None
+        self.case_view: CaseView | None = None
         self.entry: QWidget | None = None
         """The tape form or the import step, in front of the case until it replaces it."""
         self.model: str | Path = "default"
@@ -70,22 +70,24 @@ class MainWindow(QMainWindow):
 
     def load(self, job: opening.Job, meshes: bool = True) -> None:
         """The page that shows is locked meanwhile, or what is meant for the next patient would land on it."""
-        self._being_replaced = bool(self.entry or self.desk)
+        self._being_replaced = bool(self.entry or self.case_view)
         self._submit(job, meshes)
 
     def complain(self, text: str) -> None:
         self.message.setText(text)
-        self._said_to_patient = bool(self.desk and self.desk.with_patient)
+        self._said_to_patient = bool(self.case_view and self.case_view.with_patient)
         self._show_notice()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (self.desk and not self.desk.files.may_discard(bool(self.entry))) or not self.research.close():
+        if (
+            self.case_view and not self.case_view.files.may_discard(bool(self.entry))
+        ) or not self.research.close():
             event.ignore()
             return
         self.hide()  # A worker can take a moment to notice that it is cancelled.
         self.loader.close()
         self._set_entry(None)
-        self._set_desk(None)
+        self._set_case_view(None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -112,7 +114,7 @@ class MainWindow(QMainWindow):
         self.resize(1366, 768)
 
     def _run(self, name: str) -> None:
-        (self._commands | (self.desk.commands if self.desk else {}))[name]()
+        (self._commands | (self.case_view.commands if self.case_view else {}))[name]()
 
     def _submit(self, job: opening.Job, meshes: bool = True) -> None:
         self.complain("")
@@ -126,34 +128,38 @@ class MainWindow(QMainWindow):
             self._focus_page()
 
     def _refresh(self) -> None:
-        desk = None if self.entry else self.desk
-        private = self.blanked or bool(desk and desk.with_patient)
+        case_view = None if self.entry else self.case_view
+        private = self.blanked or bool(case_view and case_view.with_patient)
         for name, action in self.menu_actions.items():
-            allowed = desk.allows(name) if desk and not self._being_replaced else name in WITHOUT_CASE
+            allowed = (
+                case_view.allows(name) if case_view and not self._being_replaced else name in WITHOUT_CASE
+            )
             action.setEnabled(name in ("blank", "quit") if self.blanked else allowed)
-        self._pages.setCurrentWidget(self._blank if self.blanked else self.entry or desk or self.start_page)
+        self._pages.setCurrentWidget(
+            self._blank if self.blanked else self.entry or case_view or self.start_page
+        )
         self._pages.setEnabled(not self._being_replaced)
         self.menuBar().setVisible(not private)
         self.status.setVisible(not self.blanked)
         self._show_notice()
         self.research.put_away(private)
-        self.setWindowModified(bool(self.desk and self.desk.session.unsaved))
-        if desk:
-            desk.refresh()
+        self.setWindowModified(bool(self.case_view and self.case_view.session.unsaved))
+        if case_view:
+            case_view.refresh()
 
     def _show_notice(self) -> None:
         # An earlier message may name another patient's file.
-        with_patient = self.desk and self.desk.with_patient and not self.entry
+        with_patient = self.case_view and self.case_view.with_patient and not self.entry
         is_withheld = self.blanked or (with_patient and not self._said_to_patient)
         self._notice.setVisible(bool(self.message.text()) and not is_withheld)
 
     def _arrive(self, arrival: opening.Ready | opening.ToImport) -> None:
-        from viewer.window.desk import Desk
+        from viewer.window.case_view import CaseView
         from viewer.window.import_page import ImportPage
 
         was_active = self.isActiveWindow()
         if isinstance(arrival, opening.ToImport):
-            page = ImportPage(arrival, self.loader)
+            page = ImportPage(arrival, self.loader, self.loader.started_mesher)
             page.confirmed.connect(
                 lambda preview, lesion, inputs: self._submit(
                     lambda progress, mesher: opening.from_case(
@@ -163,10 +169,10 @@ class MainWindow(QMainWindow):
             )
             page.cancelled.connect(self._leave_entry)
             self._set_entry(page)
-        elif not self.desk or self.desk.files.may_discard(is_earlier=True):
-            desk = Desk(arrival.opened, self.menu_actions, self.model, arrival.path, arrival.lesion)
-            desk.files.inputs += arrival.inputs
-            self._set_desk(desk)
+        elif not self.case_view or self.case_view.files.may_discard(is_earlier=True):
+            case_view = CaseView(arrival.opened, self.menu_actions, self.model, arrival.path, arrival.lesion)
+            case_view.files.inputs += arrival.inputs
+            self._set_case_view(case_view)
             self._set_entry(None)
             self.loader.get_ready()
         else:
@@ -183,24 +189,24 @@ class MainWindow(QMainWindow):
         if page:
             self._pages.addWidget(page)
         self._refresh()
-        (page or self.desk or self.start_page).setFocus()
+        (page or self.case_view or self.start_page).setFocus()
 
-    def _set_desk(self, desk: "Desk | None") -> None:
-        old, self.desk = self.desk, None
+    def _set_case_view(self, case_view: "CaseView | None") -> None:
+        old, self.case_view = self.case_view, None
         if old:
             old.shut_down()
             self.status.forget(old.quick, old.slow, old.writer)
             self.status.clearMessage()
             self._discard(old)
-        if desk:
-            self.desk = desk
-            self._pages.addWidget(desk)
-            self.status.watch(desk.quick, desk.slow, desk.writer)
-            desk.changed.connect(self._refresh)
-            desk.writer.failed.connect(self.complain)
-            desk.files.told.connect(self.status.tell)
-            desk.plan_page.boards.refused.connect(self.status.tell)
-            desk.session.advance()
+        if case_view:
+            self.case_view = case_view
+            self._pages.addWidget(case_view)
+            self.status.watch(case_view.quick, case_view.slow, case_view.writer)
+            case_view.changed.connect(self._refresh)
+            case_view.writer.failed.connect(self.complain)
+            case_view.files.told.connect(self.status.tell)
+            case_view.plan_page.results.refused.connect(self.status.tell)
+            case_view.session.advance()
         self._refresh()
         self.research.forget_case()
 
@@ -233,8 +239,8 @@ class MainWindow(QMainWindow):
             self.open_path(Path(name))
 
     def _close_case(self) -> None:
-        if self.desk and self.desk.files.may_discard():
-            self._set_desk(None)
+        if self.case_view and self.case_view.files.may_discard():
+            self._set_case_view(None)
             self.complain("")
 
     def _toggle_blank(self) -> None:
@@ -243,20 +249,20 @@ class MainWindow(QMainWindow):
         self._focus_page()
 
     def _focus_page(self) -> None:
-        (self._blank if self.blanked else self.entry or self.desk or self.start_page).setFocus()
+        (self._blank if self.blanked else self.entry or self.case_view or self.start_page).setFocus()
 
     def _inspect(self) -> None:
-        if self.desk and (findings := self.desk.session.fresh):
+        if self.case_view and (findings := self.case_view.session.fresh):
             self.research.inspect(findings.outcome)
 
     def _use_model(self, model: str | Path) -> None:
         self.model = model
-        if self.desk:
-            self.desk.session.use_model(model)
+        if self.case_view:
+            self.case_view.session.use_model(model)
 
     def _stop(self) -> None:
         self.loader.cancel()
-        if self.desk:
-            self.desk.writer.cancel()
-            if self.desk.session.busy:
-                self.desk.session.halt("The simulation was cancelled.")
+        if self.case_view:
+            self.case_view.writer.cancel()
+            if self.case_view.session.busy:
+                self.case_view.session.halt("The simulation was cancelled.")

@@ -6,16 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
 from simulate.healing import MONTHS_RANGE
-from viewer import wording
-from viewer.findings import Findings
-from viewer.layouts import button, column, row
-from viewer.scenes import boards
+from viewer.model import view_sets, wording
+from viewer.model.findings import Findings
+from viewer.model.session import Session
 from viewer.scenes.camera import PRESETS
-from viewer.scenes.scene import Scene
-from viewer.session import Session
-from viewer.style import label
-from viewer.views import LinkedViews
-from viewer.window.controls import Segments
+from viewer.scenes.scene import Scene3D
+from viewer.widgets.controls import Segments
+from viewer.widgets.layouts import button, column, row
+from viewer.widgets.style import label
+from viewer.widgets.views import LinkedViews
 from viewer.window.menus import Actions
 
 _LAYOUTS = {"pair": "Side by side", "fade": "Fade", "range": "Milder to stronger"}
@@ -74,17 +73,17 @@ class PatientPage(QWidget):
         else:
             self.views.show_scenes(self._scenes(findings))
 
-    def _scenes(self, findings: Findings) -> list[Scene]:
+    def _scenes(self, findings: Findings) -> list[Scene3D]:
         """Each title names the date of its own picture, which can be a moment behind the slider."""
         if self.arrangement.value == "fade":
-            return [boards.fading(findings, self.fade.value() / _FADE_STEPS)]
+            return [view_sets.fading(findings, self.fade.value() / _FADE_STEPS)]
         if self.arrangement.value == "range":
             when = wording.when(findings.outcome.plan)
             return [
                 replace(scene, caption=f"{scene.caption}\n{when}")
-                for scene in boards.range_board(findings).scenes
+                for scene in view_sets.range_views(findings).scenes
             ]
-        return boards.before_and_after(findings)
+        return view_sets.before_and_after(findings)
 
     def _lay_out(self) -> None:
         self._fading.setLayout(

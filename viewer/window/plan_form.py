@@ -14,12 +14,12 @@ from planner.report_text import ReportReading
 from simulate.excision import SIZES_PERCENT
 from simulate.site import Quadrant
 from simulate.tissue import DENSITIES
-from viewer.layouts import button, column, row
+from viewer.model.wording import lesion_titles
 from viewer.panels.details_form import Choice
-from viewer.style import label
+from viewer.widgets.controls import HourField, LengthField, NumberField, Segments
+from viewer.widgets.layouts import button, column, row
+from viewer.widgets.style import label
 from viewer.window.clock_face import ClockFace
-from viewer.window.controls import HourField, LengthField, NumberField, Segments
-from viewer.window.import_page import lesion_titles
 from viewer.window.report_dialog import ReportDialog
 
 _PLACE = ("clock_hour", "from_nipple_mm", "depth_mm")

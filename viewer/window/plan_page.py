@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 from formats.errors import InputError
 from planner.plan import Plan
 from simulate.site import QUADRANT_NAMES
-from viewer import wording
-from viewer.importing import in_plain_words
-from viewer.layouts import button, column, framed, row
-from viewer.session import Session
-from viewer.style import label
-from viewer.window.board_view import BoardView
-from viewer.window.controls import say, scrolling
+from viewer.model import wording
+from viewer.model.importing import in_plain_words
+from viewer.model.session import Session
+from viewer.widgets.controls import say, scrolling
+from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.style import label
 from viewer.window.gauge import ShareGauge
 from viewer.window.menus import Actions
 from viewer.window.plan_form import PlanForm, Unfinished
+from viewer.window.result_tabs import ResultTabs
 from viewer.window.side_panels import SidePanels
 
 _ROOM_FOR_ALL_PX = 1260
@@ -39,7 +39,11 @@ class PlanPage(QWidget):
             "patient": button("Show the &patient", actions["patient"].trigger, "primary"),
         }
         self._actions = actions
-        self.form, self.boards, self.panels = PlanForm(case, lesion), BoardView(session), SidePanels(session)
+        self.form, self.results, self.panels = (
+            PlanForm(case, lesion),
+            ResultTabs(session),
+            SidePanels(session),
+        )
         self.removed, self.detail, self.gauge = (
             label(role="figure", wrap=False),
             label(role="quiet"),
@@ -78,7 +82,7 @@ class PlanPage(QWidget):
         say(self.warnings, "\n".join(map(in_plain_words, warnings)))
         for name, each in self.buttons.items():
             each.setEnabled(self._actions[name].isEnabled())
-        self.boards.refresh()
+        self.results.refresh()
         self.panels.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -87,7 +91,7 @@ class PlanPage(QWidget):
     def _fit(self) -> None:
         """On a small screen an open panel takes the views' place."""
         is_alone = not self.panels.isHidden() and self.width() < _ROOM_FOR_ALL_PX
-        self.boards.setHidden(is_alone)
+        self.results.setHidden(is_alone)
         self.panels.setMaximumWidth(_ROOM_FOR_ALL_PX if is_alone else self.panels.minimumWidth())
 
     def _lay_out(self) -> None:
@@ -109,7 +113,7 @@ class PlanPage(QWidget):
         card = framed(column(framed(column(fields), "bar"), share, margin=1, spacing=0))
         card.setFixedWidth(288)
         self.setLayout(
-            column(framed(top, "bar"), row(card, self.boards, self.panels, margin=8, spacing=8), spacing=0)
+            column(framed(top, "bar"), row(card, self.results, self.panels, margin=8, spacing=8), spacing=0)
         )
 
     def _read_form(self, gesture: str) -> None:

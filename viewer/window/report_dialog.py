@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextEdit, QWidget
 from formats.errors import InputError
 from meshing.scan import Side
 from planner.report_text import FIELDS, ReportReading, read_report
-from viewer.layouts import button, column, row
-from viewer.style import label
-from viewer.window.controls import TableView, say
+from viewer.widgets.controls import TextGrid, say
+from viewer.widgets.layouts import button, column, row
+from viewer.widgets.style import label
 
 _EXAMPLE = "Left breast, 2 o'clock, 5 cm from the nipple, 18 mm mass. Density B."
 _REMEDY = f"Edit the text so that it gives one tumor, as in: {_EXAMPLE}"
@@ -35,7 +35,7 @@ class ReportDialog(QDialog):
         self.text.setAccessibleName("Report text")
         self.text.setTabChangesFocus(True)
         self.text.setMinimumHeight(84)
-        self.table, self.questions = TableView(), label(role="warning")
+        self.table, self.questions = TextGrid(), label(role="warning")
         self.use_button = button("&Use these values", self.accept, "primary")
         self.use_button.setDefault(True)
         cancel = button("Cancel", self.reject)

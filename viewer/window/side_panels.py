@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from formats.errors import InputError
-from viewer.layouts import button, column, row
+from viewer.model.session import Session
 from viewer.panels.base import SidePanel
 from viewer.scenes.excision import tumor_diameter_mm
-from viewer.session import Session
-from viewer.style import label
+from viewer.widgets.layouts import button, column, row
+from viewer.widgets.style import label
 from viewer.window.menus import PANELS
 
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from viewer.layouts import button, column, row
-from viewer.style import label
+from viewer.widgets.layouts import button, column, row
+from viewer.widgets.style import label
 
 _TILES = {
     "tape": ("Tape measurements", "No scan needed. A generic body is fitted to her."),

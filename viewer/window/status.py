@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from viewer.layouts import button
-from viewer.style import label
-from viewer.worker import Worker
+from viewer.widgets.layouts import button
+from viewer.widgets.style import label
+from viewer.widgets.worker import Worker
 
 _TOLD_MS = 8000
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from formats.errors import InputError
 from formats.measurement_ranges import range_of
-from viewer.layouts import button, column, framed, row
-from viewer.style import label
-from viewer.window.controls import SIDE_CHOICES, NumberField, Segments, say, scrolling
+from viewer.widgets.controls import SIDE_CHOICES, NumberField, Segments, say, scrolling
+from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.style import label
 
 _EACH_SIDE = {
     "notch_to_nipple_mm": ("Sternal notch to nipple", "tape taut"),

@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from meshing import frames
-from viewer.layouts import button, column, row
-from viewer.style import label
-from viewer.window.controls import say
+from viewer.widgets.controls import say
+from viewer.widgets.layouts import button, column, row
+from viewer.widgets.style import label
 
 # Each code says where the turn takes the picture's x, y and z.
 _HALF_TURNS = {"Upside down": "RPI", "Turn around": "RAS"}

@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 
-from viewer.layouts import column, row
 from viewer.scenes.colors import ColorScale
-from viewer.study.scenes import CUT_FIELDS, PLANES, Cut
-from viewer.workbench.widgets import Choice
+from viewer.scenes.inspection import CUT_FIELDS, PLANES, Cut
+from viewer.widgets.layouts import column, row
+from viewer.workbench.parts import Choice
 
 
 class CaseControls(QWidget):

@@ -8,17 +8,17 @@ from PySide6.QtCore import Signal
 from formats.errors import InputError
 from formats.result_table import ResultTable
 from planner.study_case import FIELDS, Inspection
-from viewer.layouts import button, column, row, shares
-from viewer.legend import Legend
-from viewer.scenes.scene import Pick, Scene
-from viewer.study import scenes
+from viewer.scenes import inspection
+from viewer.scenes.scene import Pick, Scene3D
 from viewer.study.plots import save_plot
-from viewer.style import label
-from viewer.views import LinkedViews
+from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.legend import Legend
+from viewer.widgets.style import label
+from viewer.widgets.table import TableView
+from viewer.widgets.views import LinkedViews
 from viewer.workbench.case_controls import CaseControls
 from viewer.workbench.histogram import Histogram
-from viewer.workbench.table import TableView
-from viewer.workbench.widgets import CSV, PLOT, Page, card
+from viewer.workbench.parts import CSV, PLOT, WorkbenchPage, card
 
 _VECTORS = {"pre": "Position", "predicted_move": "Predicted move", "simulated_move": "Simulated move"}
 _WORDS = FIELDS | {
@@ -27,7 +27,7 @@ _WORDS = FIELDS | {
 _NO_POINT = "Click a point"
 
 
-class CasePage(Page):
+class CasePage(WorkbenchPage):
     stepped = Signal(int)
     """The user wants the study's previous (−1) or next (+1) case."""
 
@@ -37,7 +37,7 @@ class CasePage(Page):
         self.point: int | None = None
         self._tables: dict[str, ResultTable] = {}  # for each model that shows
         self._brush: tuple[float, float] | None = None
-        self._scenes: list[Scene] = []
+        self._scenes: list[Scene3D] = []
 
         self.title, self.note = label(role="heading", wrap=False), label(role="warning")
         self.title.setMinimumWidth(1)
@@ -94,7 +94,7 @@ class CasePage(Page):
             self.controls.model.offer([])
         self.controls.model.offer(case.answers.keys(), model)
         self.controls.beside.offer({"": "no other"} | {name: name for name in case.answers})
-        self.views.camera = scenes.framing(self.views.camera, case)
+        self.views.camera = inspection.framing(self.views.camera, case)
         self._show_content()
 
     def _show_content(self) -> None:
@@ -140,13 +140,13 @@ class CasePage(Page):
         covered = list(known.values())
         if controls.overlay.key == "predicted_displacement_mm":  # The simulator's view shares this scale.
             covered.append(np.array(self._tables[controls.model.key].column("simulated_displacement_mm")))
-        scale = controls.ranged(scenes.scale_for(controls.overlay.key, *covered))
+        scale = controls.ranged(inspection.scale_for(controls.overlay.key, *covered))
         factor = float(controls.exaggeration.key)
-        first, cut_scale = scenes.cut_scene(case, controls.cut, factor) if controls.cut else (None, None)
+        first, cut_scale = inspection.cut_scene(case, controls.cut, factor) if controls.cut else (None, None)
         if first is None and len(values) == 1:
-            first = scenes.before_scene(case)
-        look = scenes.Look(controls.overlay.key, scale, factor, controls.arrows.isChecked(), self._brush)
-        self._scenes = scenes.case_scenes(case, values, look, first)
+            first = inspection.before_scene(case)
+        look = inspection.Look(controls.overlay.key, scale, factor, controls.arrows.isChecked(), self._brush)
+        self._scenes = inspection.case_scenes(case, values, look, first)
         self.legend.show_scale(scale)
         self.cut_legend.show_scale(cut_scale)
         self.cut_legend.setVisible(cut_scale is not None)
@@ -160,7 +160,7 @@ class CasePage(Page):
     def _mark(self, point: int | None) -> None:
         self.point, shown, rows = point, self._scenes, []
         if point is not None:
-            shown = [scenes.marked(scene, self._skin_in(view)[point]) for view, scene in enumerate(shown)]
+            shown = [inspection.marked(scene, self._skin_in(view)[point]) for view, scene in enumerate(shown)]
             at = [dict(zip(t.header[1:], t.rows[point][1:], strict=True)) for t in self._tables.values()]
             names = dict.fromkeys([*FIELDS, *at[0]])
             rows = [[_WORDS.get(n, n), *(a.get(n) for a in at)] for n in names if any(n in a for a in at)]
@@ -177,7 +177,7 @@ class CasePage(Page):
 
     def _go_to(self, point: int) -> None:
         """Turns the breast so that the point faces the viewer."""
-        camera = scenes.seeing(self.views.camera, self._scenes[-1].layers[0], point)
+        camera = inspection.seeing(self.views.camera, self._scenes[-1].layers[0], point)
         self.views.camera = camera or self.views.camera
         self._mark(point)
         if camera is None:
@@ -193,7 +193,7 @@ class CasePage(Page):
         if self.case:
             cut, camera = self.controls.cut, self.views.camera
             front = replace(camera, azimuth=0, elevation=0)
-            self.views.camera = scenes.facing_cut(camera, self.case, cut) if cut else front
+            self.views.camera = inspection.facing_cut(camera, self.case, cut) if cut else front
             self._show_look()
 
     def _add_features(self) -> None:

@@ -10,22 +10,22 @@ from formats.geometry import GEOMETRY_SUFFIXES
 from formats.result_table import ResultTable
 from meshing.frames import MM_PER_UNIT
 from planner.comparison import Comparison, compare_files
-from viewer.layouts import button, column, row, shares
-from viewer.legend import Legend
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
-from viewer.scenes.scene import Scene
-from viewer.study.scenes import shape_layer
-from viewer.style import label
-from viewer.views import LinkedViews
-from viewer.workbench.table import TableView
-from viewer.workbench.widgets import CSV, Choice, Page, PathField, card
+from viewer.scenes.inspection import shape_layer
+from viewer.scenes.scene import Scene3D
+from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.legend import Legend
+from viewer.widgets.style import label
+from viewer.widgets.table import TableView
+from viewer.widgets.views import LinkedViews
+from viewer.workbench.parts import CSV, Choice, PathField, WorkbenchPage, card
 
 _KINDS = f"Surfaces and clouds ({' '.join('*' + suffix for suffix in GEOMETRY_SUFFIXES)})"
 _OVERLAYS = {"global": "To the nearest point", "surface": "To the surface, signed", "p2p": "Point to point"}
 
 
-class ComparePage(Page):
+class ComparePage(WorkbenchPage):
     def __init__(self) -> None:
         super().__init__()
         self.comparison: Comparison | None = None
@@ -91,7 +91,7 @@ class ComparePage(Page):
 
     def _show_views(self) -> None:
         if not (comparison := self.comparison):
-            self.views.show_scenes([Scene(name, "", note="Choose two files", footer="") for name in "AB"])
+            self.views.show_scenes([Scene3D(name, "", note="Choose two files", footer="") for name in "AB"])
             self.legend.show_scale(None)
             return
         kind = self.overlay.key
@@ -106,7 +106,7 @@ class ComparePage(Page):
             "AB", self._names, (comparison.a, comparison.b), fields, strict=True
         ):
             lines = [name, f"{len(shape.points):,} points", *["The other has no surface."] * (field is None)]
-            shown.append(Scene(title, "\n".join(lines), (shape_layer(shape, field, scale),), footer=""))
+            shown.append(Scene3D(title, "\n".join(lines), (shape_layer(shape, field, scale),), footer=""))
         self.views.show_scenes(shown)
         self.legend.show_scale(scale)
 

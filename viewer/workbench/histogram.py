@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from PySide6.QtCore import Signal
 
-from viewer.html import literal
+from viewer.reports.html import literal
 from viewer.scenes.colors import ColorScale
 from viewer.study.plots import COLOURS, add_legend, plain_axes
 

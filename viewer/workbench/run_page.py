@@ -14,15 +14,15 @@ from regress.cohort import Cohort
 from regress.evaluation.budget import BUDGETS
 from regress.evaluation.entrants import MODELS, USUAL_MODELS
 from regress.models import SHIPPED, save_model, train
-from viewer.layouts import button, column, row, shares
 from viewer.study.report import check_report_folder, write_report
-from viewer.style import label
-from viewer.workbench.widgets import Choice, Page, PathField, card
+from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.style import label
+from viewer.workbench.parts import Choice, PathField, WorkbenchPage, card
 
 _SEARCHES = {"quick": "Quick: minutes", "long": "Long: hours", "paper": "The paper's ranges: days"}
 
 
-class RunPage(Page):
+class RunPage(WorkbenchPage):
     study_changed = Signal(object)
     """With the cohort's folder."""
     model_chosen = Signal(object)

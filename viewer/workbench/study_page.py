@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QStackedWidget
 from formats.result_table import ResultTable
 from planner.study import AGAINST, GROUPS, Study
 from planner.study_tables import cases_table, tables
-from viewer.layouts import button, column, row, shares
 from viewer.study import plots
 from viewer.study.report import overall_plots
-from viewer.style import label
-from viewer.workbench.table import TableView
-from viewer.workbench.widgets import CSV, PLOT, Choice, Page, canvas, card
+from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.style import label
+from viewer.widgets.table import TableView
+from viewer.workbench.parts import CSV, PLOT, Choice, WorkbenchPage, canvas, card
 
 _MEASURES = {
     "p2p_mean_mm": "Mean error",
@@ -35,7 +35,7 @@ _ALL = {
 }
 
 
-class StudyPage(Page):
+class StudyPage(WorkbenchPage):
     case_chosen = Signal(int)
 
     def __init__(self) -> None:

@@ -20,13 +20,13 @@ from PySide6.QtWidgets import (
 from meshing.distances import to_nearest_point
 from planner.study import Study
 from planner.study_case import Inspection
-from viewer.layouts import button, column, row, shares
-from viewer.style import label
+from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.style import label
+from viewer.widgets.worker import Worker
 from viewer.workbench.case_page import CasePage
 from viewer.workbench.compare_page import ComparePage
 from viewer.workbench.run_page import RunPage
 from viewer.workbench.study_page import StudyPage
-from viewer.worker import Worker
 
 if TYPE_CHECKING:
     from planner.outcome import Outcome

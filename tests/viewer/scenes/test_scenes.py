@@ -7,8 +7,8 @@ from matplotlib.path import Path
 
 from meshing.triangles import edges_with_counts, enclosed_volume
 from planner import Plan, predict
-from viewer.findings import Findings
-from viewer.scenes import boards
+from viewer.model import view_sets
+from viewer.model.findings import Findings
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.excision import excision_layers
@@ -79,7 +79,7 @@ def test_the_drawn_excision_holds_the_volume_that_is_reported(kept_consultation)
 def test_two_oclock_is_upper_outer_on_the_left_and_upper_inner_on_the_right(cloud_cases, side, quadrant):
     outcome = predict(cloud_cases[side], Plan("B", clock_hour=2, from_nipple_mm=40, diameter_mm=16))
     findings = Findings.of(outcome)
-    scene, camera = boards.plan_board(findings).scenes[0], findings.stage.camera()
+    scene, camera = view_sets.plan_views(findings).scenes[0], findings.stage.camera()
     red, green, _ = render(scene.layers, camera, SIZE, "#000000").astype(int).transpose(2, 0, 1)
     down, across = np.argwhere(red > 3 * green + 10).mean(axis=0)
     nipple = camera.project(outcome.nipple_on(outcome.pre), SIZE)
@@ -90,10 +90,10 @@ def test_two_oclock_is_upper_outer_on_the_left_and_upper_inner_on_the_right(clou
 
 
 def test_a_prone_scan_is_never_captioned_as_standing_until_it_has_been_stood_up(cloud_cases):
-    from viewer.scenes.stage import Stage
+    from viewer.scenes.body import DrawnBody
 
     case = cloud_cases["left"]
-    scanned, standing = Stage.as_scanned(case), Stage.of(case, "B")
+    scanned, standing = DrawnBody.as_scanned(case), DrawnBody.of(case, "B")
     assert scanned.caption == "Patient's LEFT · prone"
     assert standing.caption == "Patient's LEFT · standing (simulated)"
     assert standing.nipples_mm[0][2] < scanned.nipples_mm[0][2] - 10

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from viewer.style import apply_style
+from viewer.widgets.style import apply_style
 from viewer.window.main_window import MainWindow
 
 
@@ -101,11 +101,11 @@ def user(qtbot, monkeypatch, styled):
 
 
 @pytest.fixture
-def desk(user, kept_case_path, tmp_path):
+def case_view(user, kept_case_path, tmp_path):
     """The kept case, opened from a copy. The simulator may still be working on its range."""
     user.file = tmp_path / "Jane Doe.breastplan"
     user.file.write_bytes(kept_case_path.read_bytes())
     user.ctrl(Qt.Key.Key_O)
-    user.qtbot.waitUntil(lambda: user.window.desk is not None, timeout=300_000)
+    user.qtbot.waitUntil(lambda: user.window.case_view is not None, timeout=300_000)
     user.activate()
-    return user.window.desk
+    return user.window.case_view

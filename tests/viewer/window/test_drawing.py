@@ -24,11 +24,11 @@ def is_tumor(pixels):
 @pytest.mark.parametrize("setting", ["", "processor"], ids=["VTK", "fallback"])
 def test_from_a_saved_case_by_a_drag_to_the_patients_page(user, monkeypatch, request, setting):
     monkeypatch.setenv(choice.SETTING, setting)
-    desk = request.getfixturevalue("desk")
+    case_view = request.getfixturevalue("case_view")
     user.wait()
-    views = desk.plan_page.boards.views
+    views = case_view.plan_page.results.views
     assert bool(user.window.findChildren(QOpenGLWidget)) == (not setting)
-    start = views.position_of(desk.session.fresh.outcome.tumor_mm())
+    start = views.position_of(case_view.session.fresh.outcome.tumor_mm())
     end = start + QPointF(-30, -5)
     picks = []
     views.dragged.connect(picks.append)
@@ -37,12 +37,12 @@ def test_from_a_saved_case_by_a_drag_to_the_patients_page(user, monkeypatch, req
     user.qtbot.wait(300)
     down, across = np.argwhere(is_tumor(on_screen(views))).mean(axis=0)
     assert views.position_of(picks[-1].point_mm).toTuple() == pytest.approx(end.toTuple(), abs=1)
-    tumor = views.position_of(desk.session.fresh.outcome.tumor_mm())
+    tumor = views.position_of(case_view.session.fresh.outcome.tumor_mm())
     assert (across, down) == pytest.approx(tumor.toTuple(), abs=1.5) and tumor.x() < start.x() - 20
 
     user.press(Qt.Key.Key_F5)
     user.qtbot.wait(300)
-    views = desk.patient_page.views
+    views = case_view.patient_page.views
     shown = on_screen(views)
     assert (shown[..., 0] > shown[..., 2] + 10).mean() > 0.4 and not is_tumor(shown).any()
     assert np.abs(shown - user.pixels(views)).mean() < 1

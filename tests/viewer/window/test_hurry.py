@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QMessageBox
 from meshing.mri import Lesion
 from meshing.torso import Markup
 from planner.plan import Plan
-from viewer.importing import Preview
+from viewer.model import opening
+from viewer.model.importing import Preview
 from viewer.scenes.camera import Camera
 from viewer.scenes.raster import render
 from viewer.scenes.scene import BACKDROP, SKIN
 from viewer.scenes.shapes import balls
-from viewer.window import opening
 
 Key = Qt.Key
 
@@ -35,36 +35,38 @@ def test_a_correction_on_the_tape_form_calls_off_the_body_that_is_being_made(use
         assert not user.window.status.busy and user.window.entry is tape
 
 
-def test_a_case_takes_no_command_while_the_next_one_opens_and_is_released_by_cancel(user, desk):
+def test_a_case_takes_no_command_while_the_next_one_opens_and_is_released_by_cancel(user, case_view):
     user.ctrl(Key.Key_O)
     user.press(Key.Key_F5)
-    assert not (desk.with_patient or desk.isEnabled() or user.window.menu_actions["save_as"].isEnabled())
+    assert not (
+        case_view.with_patient or case_view.isEnabled() or user.window.menu_actions["save_as"].isEnabled()
+    )
     user.window.status.stop_button.click()
     user.press(Key.Key_F5)
-    assert user.window.desk is desk and desk.with_patient and desk.isEnabled()
+    assert user.window.case_view is case_view and case_view.with_patient and case_view.isEnabled()
 
 
-def test_the_patient_does_not_see_a_message_about_another_patients_file(user, desk, tmp_path):
+def test_the_patient_does_not_see_a_message_about_another_patients_file(user, case_view, tmp_path):
     user.file = tmp_path / "Mary Roe.xyz"
     user.file.write_text("no points")
     user.ctrl(Key.Key_O)
     user.qtbot.waitUntil(user.window.message.isVisible, timeout=60_000)
     assert "Mary Roe" in user.window.message.text()
     user.press(Key.Key_F5)
-    assert desk.with_patient and not user.window.message.isVisible()
-    desk.writer.failed.emit("Her PDF was not written.")
+    assert case_view.with_patient and not user.window.message.isVisible()
+    case_view.writer.failed.emit("Her PDF was not written.")
     assert user.window.message.isVisible()
 
 
-def test_nothing_of_the_earlier_case_passes_for_the_next(user, desk):
-    user.type(desk.plan_page.case_label, "first")
+def test_nothing_of_the_earlier_case_passes_for_the_next(user, case_view):
+    user.type(case_view.plan_page.case_label, "first")
     user.window.menu_actions["inspect"].trigger()
     user.answer = QMessageBox.StandardButton.Cancel
     user.window.menu_actions["open"].trigger()
     user.qtbot.waitUntil(lambda: "NOT opened" in user.window.status.currentMessage(), timeout=60_000)
     user.answer = QMessageBox.StandardButton.Discard
     user.window.menu_actions["open"].trigger()
-    user.qtbot.waitUntil(lambda: user.window.desk is not desk, timeout=60_000)
+    user.qtbot.waitUntil(lambda: user.window.case_view is not case_view, timeout=60_000)
     assert user.questions[-1].startswith("The EARLIER case (LEFT breast), not the new one,")
     assert user.window.research.workbench is None and not user.window.status.currentMessage()
 

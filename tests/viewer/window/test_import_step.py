@@ -14,9 +14,10 @@ from formats.volumes import LabelVolume
 from meshing import frames
 from meshing.mri import LabelRoles
 from planner.source import Answers
+from viewer.model import opening
 from viewer.reports.sheet import Sheet
-from viewer.window import app, opening
-from viewer.window.board_view import TABS
+from viewer.window import app
+from viewer.window.result_tabs import TABS
 from viewer.window.turning import Turning
 
 OVERRULED = "ANATOMY CHECK OVERRULED"
@@ -140,7 +141,7 @@ def test_a_cloud_overruled_as_the_other_side_says_so_everywhere(user, generated_
     assert is_refused(page, "but her LEFT")
     overrule(user, page)
     answer(user, page.confirm_button)
-    form = user.window.desk.plan_page.form
+    form = user.window.case_view.plan_page.form
     user.click(form.face, form.face.position_of(10.5))
     answer(user, form.sizes.buttons[5.0], form.density.buttons["B"])
     user.activate()
@@ -150,11 +151,13 @@ def test_a_cloud_overruled_as_the_other_side_says_so_everywhere(user, generated_
         user.ctrl(key)
         user.wait()
 
-    caption, desk = f"Patient's RIGHT · {OVERRULED}", user.window.desk
+    caption, case_view = f"Patient's RIGHT · {OVERRULED}", user.window.case_view
     for number in reversed(range(len(TABS))):
         user.ctrl(Qt.Key(Qt.Key.Key_1.value + number))
         user.wait()
-        assert {each.caption[: len(caption)] for each in desk.plan_page.boards.views.scenes} == {caption}
+        assert {each.caption[: len(caption)] for each in case_view.plan_page.results.views.scenes} == {
+            caption
+        }
 
     # The PNG is a rendered PDF, whose words can be read back.
     written, finished = [], Sheet.finished
@@ -172,7 +175,7 @@ def test_a_cloud_overruled_as_the_other_side_says_so_everywhere(user, generated_
                 assert words.count(caption) == words.count("Patient's RIGHT") - 1
     user.press(Qt.Key.Key_F5)
     user.wait()
-    assert {each.caption[: len(caption)] for each in desk.patient_page.views.scenes} == {caption}
+    assert {each.caption[: len(caption)] for each in case_view.patient_page.views.scenes} == {caption}
 
 
 def test_exported_surfaces_never_replace_the_scan_that_was_opened(user, kept_case_path, tmp_path):
@@ -190,7 +193,7 @@ def test_exported_surfaces_never_replace_the_scan_that_was_opened(user, kept_cas
     page = user.window.entry
     answer(user, page.form.side.buttons["left"], page.form.pose.buttons["upright"])
     answer(user, page.confirm_button)
-    form = user.window.desk.plan_page.form
+    form = user.window.case_view.plan_page.form
     user.click(form.face, form.face.position_of(10.5))
     answer(user, form.sizes.buttons[5.0], form.density.buttons["B"])
     export()

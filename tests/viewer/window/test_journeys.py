@@ -32,15 +32,15 @@ def test_from_tape_measurements_and_a_pasted_report_to_a_pdf_in_twelve_actions(u
     user.click(dialog.use_button)
     user.wait()
     user.file = tmp_path / "her"
-    user.click(user.window.desk.plan_page.buttons["patient_pdf"])
+    user.click(user.window.case_view.plan_page.buttons["patient_pdf"])
     user.wait()
 
     assert user.actions <= 12
     assert (tmp_path / "her.pdf").read_bytes().startswith(b"%PDF")
-    outcome = user.window.desk.session.fresh.outcome
+    outcome = user.window.case_view.session.fresh.outcome
     assert outcome.plan == Plan("B", clock_hour=2, from_nipple_mm=40, diameter_mm=18)
     assert (outcome.case.side, outcome.quadrant) == ("right", "UIQ")
-    assert user.window.desk.plan_page.detail.text() == "removed, upper inner quadrant"
+    assert user.window.case_view.plan_page.detail.text() == "removed, upper inner quadrant"
     nipples = outcome.case.markup.nipples_mm
     assert np.linalg.norm(nipples["left"] - nipples["right"]) == pytest.approx(200, abs=3)
 
@@ -77,27 +77,27 @@ def test_from_a_torso_scan_to_two_compared_plans_saved_and_reopened_by_keys(
     corrected = page.preview.draft.markup
     choose(page.confirm_button)
 
-    desk = user.window.desk
-    form = desk.plan_page.form
-    assert np.linalg.norm(desk.session.case.breast.nipple_mm - corrected.nipples_mm["left"]) < 2
+    case_view = user.window.case_view
+    form = case_view.plan_page.form
+    assert np.linalg.norm(case_view.session.case.breast.nipple_mm - corrected.nipples_mm["left"]) < 2
     choose(form.density.buttons["B"])
     choose(form.sizes.buttons[7.5])
     for _ in range(2):
         choose(form.face, Key.Key_Right)
         user.ctrl(Key.Key_K)
     user.ctrl(Key.Key_4)
-    table, kept = desk.plan_page.boards.table.rows, desk.session.kept
+    table, kept = case_view.plan_page.results.table.rows, case_view.session.kept
     assert table[1] == ["Quadrant", "upper outer", "lower outer"]
     user.file = tmp_path / "two.breastplan"
     user.ctrl(Key.Key_S)
     user.ctrl(Key.Key_W)
-    assert user.window.desk is None and not user.questions
+    assert user.window.case_view is None and not user.questions
 
     user.open(tmp_path / "two.breastplan")
     user.ctrl(Key.Key_4)
-    boards = user.window.desk.plan_page.boards
-    assert boards.table.rows == table
-    for scene, before in zip(boards.views.scenes, kept, strict=True):
+    results = user.window.case_view.plan_page.results
+    assert results.table.rows == table
+    for scene, before in zip(results.views.scenes, kept, strict=True):
         assert np.array_equal(
             scene.layers[0].points_mm, before.stage.layer(before.outcome.levelled.after).points_mm
         )
@@ -141,27 +141,27 @@ def test_from_a_cloud_to_the_overlay_with_the_numbers_of_the_python_api(
     user.wait()
     user.click(page.confirm_button)
     user.wait()
-    page = user.window.desk.plan_page
+    page = user.window.case_view.plan_page
     assert "mirroring not verified" in page.source.text()
-    assert page.boards.views.scenes[0].caption == "Patient's LEFT · prone"
+    assert page.results.views.scenes[0].caption == "Patient's LEFT · prone"
     user.click(page.form.face, page.form.face.position_of(1.5))
     user.click(page.form.sizes.buttons[7.5])
     user.click(page.form.density.buttons["B"])
     user.wait()
-    views = page.boards.views
+    views = page.results.views
     plain = user.pixels(views)
-    user.qtbot.keyClick(page.boards.overlay, Key.Key_Down)
+    user.qtbot.keyClick(page.results.overlay, Key.Key_Down)
     painted = user.pixels(views)
 
     summary = simulate(predict(cloud_cases["left"], Plan("B", quadrant="UOQ", percent=7.5))).summary()
     assert page.removed.text() == f"{summary['excised_ml']:.0f} mL, 7.5 %"
-    for row, name in zip(page.boards.table.rows[1:], ("predicted", "simulated"), strict=True):
+    for row, name in zip(page.results.table.rows[1:], ("predicted", "simulated"), strict=True):
         expected = [
             summary["distances"][f"{name}_displacement"][key] for key in ("mean_mm", "sd_mm", "max_mm")
         ]
         assert list(map(float, row[1:])) == pytest.approx(expected, abs=0.011)
     third = views.width() // 3
-    tumor = views.position_of(user.window.desk.session.fresh.outcome.tumor_mm()).toPoint()
+    tumor = views.position_of(user.window.case_view.session.fresh.outcome.tumor_mm()).toPoint()
     assert plain[tumor.y(), tumor.x(), 0] > 3 * plain[tumor.y(), tumor.x(), 1]
     # Skin has more red than green, and the scale has not.
     for view, is_painted in enumerate((False, True, True)):

@@ -11,9 +11,9 @@ from meshing.mri import LabelRoles
 from planner.frame_proposal import BestFrame, best_frame
 from planner.outcome import DISCLAIMER
 from planner.source import Answers
-from viewer.window.board_view import TABS
 from viewer.window.import_form import MIRRORING, ImportForm
 from viewer.window.report_dialog import ReportDialog
+from viewer.window.result_tabs import TABS
 
 Key = Qt.Key
 EXPORTS = ("patient_pdf", "record_pdf", "picture", "surfaces", "patient")
@@ -104,52 +104,52 @@ def test_a_bi_rads_digit_is_not_taken_for_a_density(qtbot):
     assert ["Diameter", "18 mm"] in dialog.table.rows
 
 
-def test_every_view_names_the_side_and_carries_the_disclaimer(user, desk):
-    boards = desk.plan_page.boards
+def test_every_view_names_the_side_and_carries_the_disclaimer(user, case_view):
+    results = case_view.plan_page.results
     for number, name in enumerate(TABS):
         user.ctrl(Key(Key.Key_1.value + number))
         user.wait()
-        assert boards.tab == name
-        for scene in boards.views.scenes:
+        assert results.tab == name
+        for scene in results.views.scenes:
             assert scene.caption.startswith("Patient's LEFT · generic body")
             assert scene.footer == DISCLAIMER
             assert {mark.text: mark.point_mm[0] > 0 for mark in scene.marks} == {"L": True, "R": False}
-    tumors = [scene.layers[-1].points_mm.mean(axis=0) for scene in boards.views.scenes]
-    outcome = desk.session.fresh.outcome
+    tumors = [scene.layers[-1].points_mm.mean(axis=0) for scene in results.views.scenes]
+    outcome = case_view.session.fresh.outcome
     assert np.allclose(tumors, [outcome.tumor_mm(pose) for pose in ("prone", "supine", "upright")], atol=0.01)
     user.ctrl(Key.Key_1)
-    assert all(" to " in row[2] for row in boards.table.rows[1:])
+    assert all(" to " in row[2] for row in results.table.rows[1:])
     assert "Jane" not in visible_text(user.window)
 
 
-def test_any_change_blocks_export_until_the_result_is_fresh(user, desk):
-    page, actions = desk.plan_page, user.window.menu_actions
+def test_any_change_blocks_export_until_the_result_is_fresh(user, case_view):
+    page, actions = case_view.plan_page, user.window.menu_actions
     user.click(page.form.sizes.buttons[5.0])
     assert not any(actions[name].isEnabled() for name in EXPORTS)
-    assert all("out of date" in scene.title for scene in page.boards.views.scenes)
+    assert all("out of date" in scene.title for scene in page.results.views.scenes)
     user.qtbot.waitUntil(lambda: all(actions[name].isEnabled() for name in EXPORTS), timeout=60_000)
     user.type(page.form.fields["percent"], "a")
     assert "not a number" in page.problem.text()
     assert not any(actions[name].isEnabled() for name in EXPORTS)
-    assert not page.boards.views.scenes[1].layers
+    assert not page.results.views.scenes[1].layers
 
 
-def test_too_large_an_excision_is_refused_without_touching_the_margin(user, desk):
-    page = desk.plan_page
+def test_too_large_an_excision_is_refused_without_touching_the_margin(user, case_view):
+    page = case_view.plan_page
     user.type(page.form.fields["diameter_mm"], "140")
     user.wait()
     assert "nearest plan that fits" in page.problem.text()
     assert "margin" not in page.problem.text() and "eligible" not in visible_text(user.window)
-    assert desk.session.offer.margin_mm == 10
+    assert case_view.session.offer.margin_mm == 10
 
 
-def test_patient_mode_shows_her_body_and_nothing_else_and_one_key_blanks_it(user, desk):
-    user.qtbot.keyClick(desk.plan_page.boards.overlay, Key.Key_Down)
+def test_patient_mode_shows_her_body_and_nothing_else_and_one_key_blanks_it(user, case_view):
+    user.qtbot.keyClick(case_view.plan_page.results.overlay, Key.Key_Down)
     user.window.menu_actions["treatment"].trigger()
     user.press(Key.Key_F5)
     user.wait()
-    page = desk.patient_page
-    assert not (user.window.menuBar().isVisible() or desk.plan_page.panels.isVisible())
+    page = case_view.patient_page
+    assert not (user.window.menuBar().isVisible() or case_view.plan_page.panels.isVisible())
     assert not any(user.window.menu_actions[name].isEnabled() for name in ("recurrence", "inspect", "open"))
     for name in ("fade", "range", "pair"):
         user.click(page.arrangement.buttons[name])
@@ -157,7 +157,7 @@ def test_patient_mode_shows_her_body_and_nothing_else_and_one_key_blanks_it(user
             (body,) = scene.layers
             assert body.points_mm[:, 0].min() < -100 < 100 < body.points_mm[:, 0].max()
             assert np.ptp(body.colors(), axis=1).max() < 0.2
-    healed = desk.session.fresh.stage.layer(desk.session.fresh.outcome.simulated)
+    healed = case_view.session.fresh.stage.layer(case_view.session.fresh.outcome.simulated)
     assert np.array_equal(page.views.scenes[1].layers[0].points_mm, healed.points_mm)
     assert "deform" not in visible_text(user.window).lower()
 
@@ -179,4 +179,4 @@ def test_patient_mode_shows_her_body_and_nothing_else_and_one_key_blanks_it(user
         lambda: page.views.scenes[1].title == "After, at 6 months, with radiotherapy", timeout=60_000
     )
     user.press(Key.Key_Escape)
-    assert desk.plan_page.form.fields["months"].text() == "6"
+    assert case_view.plan_page.form.fields["months"].text() == "6"

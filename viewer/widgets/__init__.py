@@ -1,0 +1,1 @@
+"""What the window, the panels and the workbench are put together from."""

@@ -1,0 +1,57 @@
+"""Rows, columns, frames and buttons, from which every window is put together."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QPushButton, QVBoxLayout, QWidget
+
+from viewer.widgets.style import label
+
+Part = QWidget | QLayout | str | int | None
+"""In a row or column, a text is a quiet label, a number is a gap, and None takes up the spare room."""
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def shares(layout: QBoxLayout, *stretches: int) -> QBoxLayout:
+    """Divides the spare room among the layout's first parts."""
+    for place, stretch in enumerate(stretches):
+        layout.setStretch(place, stretch)
+    return layout
+
+
+def framed(layout: QLayout, role: str = "card") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setLayout(layout)
+    return frame
+
+
+def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("role", role)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, str):
+            layout.addWidget(label(part, "quiet", wrap=isinstance(layout, QVBoxLayout)))
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            # A stretch inside a sibling would otherwise take as much room as the views.
+            layout.addWidget(part, stretch=int(bool(part.property("fills"))))
+    return layout
