@@ -16,6 +16,7 @@ from planner.report_text.lengths import read_lengths
 from planner.report_text.phrases import sentences_of
 from planner.report_text.place import read_clock
 from planner.report_text.plain import Span, plain
+from planner.report_text.retraction import ask_if_taken_back
 from planner.report_text.side import read_side
 from planner.report_text.terms import terms_of
 from planner.report_text.tumor import ask_about_the_rest, phrases_on_the_tumor
@@ -76,11 +77,12 @@ def read_report(text: str) -> ReportReading:
     sentences = sentences_of(terms_of(report.text))
     phrases = [phrase for sentence in sentences for phrase in sentence]
     tied = phrases_on_the_tumor(sentences)
-    read_side(sentences, tied, evidence)
+    read_side(sentences, tied, report.text, evidence)
     read_clock(tied, report.text, evidence)
     read_lengths(tied, sentences, report.text, evidence)
     read_density(report.text, evidence)
     ask_about_the_rest(phrases, tied, report.text, evidence)
+    ask_if_taken_back(tied, report.text, evidence)
     return ReportReading(
         **{name: evidence.value(name) for name in FIELDS},
         questions=tuple(evidence.questions),

@@ -12,9 +12,18 @@ class Evidence:
         self.found: dict[str, dict[Any, list[Span]]] = defaultdict(lambda: defaultdict(list))
         self.questions: dict[str, None] = {}
         self._in_doubt: set[str] = set()
+        self._tied: set[str] = set()
 
-    def add(self, field: str, value: Any, span: Span) -> None:
+    def add(self, field: str, value: Any, span: Span, is_tied: bool = True) -> None:
+        """A value that may be another thing's fills no field, but still contradicts one that differs."""
         self.found[field][value].append(span)
+        if is_tied:
+            self._tied.add(field)
+
+    def imply(self, field: str, value: Any) -> None:
+        """A value that follows from others, and so has no words of its own."""
+        self.found[field].setdefault(value, [])
+        self._tied.add(field)
 
     def ask(self, question: str, *fields: str) -> None:
         """The fields stay empty. Each is asked about once."""
@@ -29,7 +38,7 @@ class Evidence:
 
     def value(self, field: str) -> Any:
         values = list(self.found[field])
-        return values[0] if len(values) == 1 and field not in self._in_doubt else None
+        return values[0] if len(values) == 1 and field in self._tied - self._in_doubt else None
 
     def spans(self, field: str) -> list[Span]:
         value = self.value(field)

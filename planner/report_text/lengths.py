@@ -3,8 +3,9 @@
 import re
 
 from planner.report_text.evidence import Evidence
-from planner.report_text.numbers import AXIS, has_unit, is_range, largest_mm
+from planner.report_text.numbers import AXIS, has_unit, is_range, largest_mm, may_be_centimetres
 from planner.report_text.phrases import HOURS, TUMORS, Phrase, Sentence
+from planner.report_text.place import is_the_tumors
 from planner.report_text.size import MEASURES, tumor_sizes
 from planner.report_text.terms import Term
 
@@ -27,7 +28,8 @@ def read_lengths(tied: list[Phrase], sentences: list[Sentence], text: str, evide
     axes = [term for term in sizes if _ALONG_AN_AXIS.match(text, term.span[1])]
     for phrase in tied:
         for term in phrase.of("from_nipple"):
-            _add("from_nipple_mm", term, text, evidence)
+            is_tied = is_the_tumors(term, phrase, text) and not _REACHES.search(term.before(text))
+            _add("from_nipple_mm", term, text, evidence, is_tied)
         for term in phrase.of("from_skin"):
             of_centre = _CENTRE.search(term.before(text))
             _add("depth_mm" if of_centre else "from_skin_mm", term, text, evidence)
@@ -74,7 +76,7 @@ def _is_on_the_tumor(phrase: Phrase) -> bool:
     return bool(phrase.of(*TUMORS)) or not (phrase.of("beside", "denial") or phrase.says("duct", "ducts"))
 
 
-def _add(field: str, term: Term, text: str, evidence: Evidence) -> None:
+def _add(field: str, term: Term, text: str, evidence: Evidence, is_tied: bool = True) -> None:
     name, low, high = _FIELDS[field]
     written = re.sub(r"^\D*?(?=\.?\d)", "", term.text, count=1)
     before = term.before(text)
@@ -84,6 +86,7 @@ def _add(field: str, term: Term, text: str, evidence: Evidence) -> None:
     problems = {
         "has no unit": not has_unit(written),
         "is a range": is_range(re.sub(r"\(.*?\)|(?<=[a-z])-(?=[a-z])| (?:to|from)(?! ?\d).*", "", written)),
+        "may be meant as centimetres": field == "diameter_mm" and may_be_centimetres(written),
         "is only a bound": _BOUND.search(before),
         "can be read in two ways": re.search(r"\d\. \d|^\d+/\d+ ?cm", written)
         and not MEASURES.search(before),
@@ -92,7 +95,7 @@ def _add(field: str, term: Term, text: str, evidence: Evidence) -> None:
     if problem := next((problem for problem, holds in problems.items() if holds), None):
         evidence.ask(f'"{term.text}" {problem}. What is the {name}, in mm?', field)
     else:
-        evidence.add(field, length_mm, term.span)
+        evidence.add(field, length_mm, term.span, is_tied)
 
 
 def _implied_unit(before: str, written: str, number: float) -> str:

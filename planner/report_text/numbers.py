@@ -37,13 +37,22 @@ def is_range(written: str) -> bool:
     return bool(re.search(r"-|\bto\b|\bor\b|\dto", _PART.sub("0", written)))
 
 
+def may_be_centimetres(written: str) -> bool:
+    """A decimal too small for a tumor, as in "1.7 mm", or far below the rest, as in "1.7 x 12 mm"."""
+    lengths = _lengths_mm(written)
+    largest = max(lengths)
+    return any(mm % 1 and (largest < 3 or 4 * mm < largest < 10 * mm) for mm in lengths)
+
+
 def largest_mm(written: str) -> float:
-    """In "1.8 x 1.2 cm" the last unit serves for all. Without any, the number itself."""
+    return max(_lengths_mm(written))
+
+
+def _lengths_mm(written: str) -> list[float]:
+    """In "1.8 x 1.2 cm" the last unit serves for all. Without any, the numbers themselves."""
     parts = _PART.findall(written)
     last = next((unit for _, unit in reversed(parts) if unit), "mm")
-    return round(
-        max(_number(text) * {"m": 1, "c": 10, "i": 25.4}[(unit or last)[0]] for text, unit in parts), 3
-    )
+    return [round(_number(text) * {"m": 1, "c": 10, "i": 25.4}[(unit or last)[0]], 3) for text, unit in parts]
 
 
 def _number(text: str) -> float:

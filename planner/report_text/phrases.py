@@ -15,6 +15,9 @@ PLACES = (*HOURS, "from_nipple", "quadrant", "retroareolar")
 SIZES = ("length", "dimensions")
 VALUES = (*PLACES, *SIZES, "from_skin", "depth")
 _ABSENT = ("finding", "findings", "evidence", "correlate", "disease", "suspicious", "concern", "anything")
+_AT_THE_TUMOR = re.compile(
+    r"(?:clip|marker|coil|(?:mag)?seed|core|specimen|margin|component)s?|halo|rim|necrosis|tethering|dimpling"
+)
 
 
 class About(Enum):
@@ -30,6 +33,7 @@ class About(Enum):
 class Phrase:
     terms: list[Term] = field(default_factory=list)
     about: About = About.UNNAMED
+    strays_from: int | None = None  # where in the text it leaves the tumor for a thing with its own place
 
     def of(self, *kinds: str) -> list[Term]:
         return [term for term in self.terms if term.kind in kinds]
@@ -51,6 +55,7 @@ def sentences_of(terms: list[Term]) -> list[Sentence]:
     carried = About.UNNAMED
     for sentence in sentences:
         _name_subjects(sentence)
+        _mark_strays(sentence)
         for clause in _clauses(sentence):
             _share_subjects(clause, carried)
             # "There is a cyst. It measures 8 mm." A heading, such as "Axilla:", carries over too.
@@ -62,6 +67,18 @@ def sentences_of(terms: list[Term]) -> list[Sentence]:
             for phrase in heading:
                 phrase.about = About.DENIED
     return sentences
+
+
+def _mark_strays(sentence: Sentence) -> None:
+    """In "a mass, incision at 3:00, 6 cm from the nipple" both places are the incision's."""
+    is_named, carried = False, None
+    for phrase in sentence:
+        if phrase.of(*TUMORS):
+            is_named, carried = True, None
+        elif is_named:
+            things = (term for term in phrase.of("unknown", "part") if not _AT_THE_TUMOR.fullmatch(term.text))
+            phrase.strays_from = start = carried or next((term.span[0] for term in things), None)
+            carried = start if start and any(term.span[0] > start for term in phrase.of(*PLACES)) else None
 
 
 def _clears(following: Sentence, heading: Sentence) -> bool:

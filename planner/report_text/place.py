@@ -13,6 +13,20 @@ _OF_THE_DAY = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri)day|today|tomorrow)[^;:,\n]{0,50}:? ?$"
 )
 _ON_THE_BREAST = re.compile(r" ?(?:position|location|radi|axis|region|(?:in|of) the (?:left|right))")
+_TIME_FOLLOWS = re.compile(
+    r" (?:(?:on |next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|yesterday"
+    r"|(?:in the|this) (?:morning|afternoon|evening))"
+)
+_BOOKED = re.compile(r"\b(?:booked|scheduled|listed|planned) for $")
+_HOURS_LONG = re.compile(r" (?:after|before|post|later|ago|of)\b(?! (?:the )?(?:left|right|breast))")
+_NOT_THERE_NOW = re.compile(r"\b(?:not|rather than|instead of|previously|formerly)(?: at| in)?(?: the)? $")
+
+
+def is_the_tumors(term: Term, phrase: Phrase, text: str) -> bool:
+    """Whether a place is tied to the tumor. Not so in "a mass, with a tattoo at 6:00" or "not at 6:00"."""
+    if _NOT_THERE_NOW.search(term.before(text)):
+        return False
+    return phrase.strays_from is None or term.span[0] < phrase.strays_from
 
 
 def clock_terms(phrase: Phrase, text: str) -> list[Term]:
@@ -20,6 +34,10 @@ def clock_terms(phrase: Phrase, text: str) -> list[Term]:
 
     def is_time(term: Term) -> bool:
         start, end = term.span
+        if _TIME_FOLLOWS.match(text, end) or _BOOKED.search(term.before(text)):
+            return True
+        if term.text.endswith("h") and (_HOURS_LONG.match(text, end) or term.before(text).endswith(" for ")):
+            return True
         if term.kind == "hour" or _ON_THE_BREAST.match(text, end):
             return False
         before = text[max(0, start - 70) : start].rpartition(". ")[2]
@@ -36,7 +54,7 @@ def read_clock(tied: list[Phrase], text: str, evidence: Evidence) -> None:
         for term in clock_terms(phrase, text):
             for written in hours_written(term):
                 if hour := hour_or_none(written):
-                    evidence.add("clock_hour", hour, term.span)
+                    evidence.add("clock_hour", hour, term.span, is_the_tumors(term, phrase, text))
                 else:
                     evidence.ask(
                         f'"{written}" is not an hour from 1 to 12. Which is the tumor\'s?', "clock_hour"
@@ -44,7 +62,7 @@ def read_clock(tied: list[Phrase], text: str, evidence: Evidence) -> None:
         for term in phrase.of("quadrant"):
             for name, pattern in QUADRANTS.items():
                 if re.search(pattern, term.text):
-                    evidence.add("quadrant", name, term.span)
+                    evidence.add("quadrant", name, term.span, is_the_tumors(term, phrase, text))
     evidence.ask_if_several(
         "clock_hour", lambda all_: f"The text gives {all_} o'clock. Which is the tumor's?"
     )
@@ -61,7 +79,7 @@ def read_clock(tied: list[Phrase], text: str, evidence: Evidence) -> None:
             "quadrant",
         )
     elif len(fitting) == 1:
-        evidence.found["quadrant"].setdefault(fitting[0], [])
+        evidence.imply("quadrant", fitting[0])
 
 
 def hours_written(term: Term) -> list[str]:

@@ -5,13 +5,14 @@ from planner.report_text.phrases import NOUNS, TUMORS, VALUES, About, Phrase, Se
 from planner.report_text.terms import Term
 
 _BOTH = "The text names both sides. Which breast is to be operated on?"
+_LEVELS = ("upper", "middle", "mid", "lower", "anterior", "posterior", "lateral", "medial", "sided")
 
 
 def _side_named(term: Term) -> str:
     return "left" if term.text.strip("(").startswith("l") else "right"
 
 
-def read_side(sentences: list[Sentence], tied: list[Phrase], evidence: Evidence) -> None:
+def read_side(sentences: list[Sentence], tied: list[Phrase], text: str, evidence: Evidence) -> None:
     """From the tumor's own sentence, or else from the heading above it."""
     is_tied = set(map(id, tied))
     heading: list[Term] = []
@@ -41,6 +42,25 @@ def read_side(sentences: list[Sentence], tied: list[Phrase], evidence: Evidence)
     for term in _sides_that_must_agree(sentences, set(evidence.found["side"])):
         evidence.add("side", _side_named(term), term.span)
     evidence.ask_if_several("side", lambda _: _BOTH)
+    _ask_if_of_another_thing(tied, text, evidence)
+
+
+def _ask_if_of_another_thing(tied: list[Phrase], text: str, evidence: Evidence) -> None:
+    """As in "left knee" and "right lower lobe", where no other words give the side."""
+    sided = {
+        term.span: thing
+        for phrase in tied
+        for at, term in enumerate(phrase.terms)
+        if term.kind == "side" and (thing := _unknown_after(phrase.terms[at + 1 : at + 4]))
+    }
+    if (spans := evidence.spans("side")) and all(span in sided for span in spans):
+        said = text[spans[0][0] : sided[spans[0]].span[1]]
+        evidence.ask(f'"{said}" may not be a breast. Which is to be operated on?', "side")
+
+
+def _unknown_after(terms: list[Term]) -> Term | None:
+    named = next((term for term in terms if term.text not in _LEVELS), None)
+    return named if named and named.kind == "unknown" else None
 
 
 def _sides_that_must_agree(sentences: list[Sentence], found: set[str]) -> list[Term]:

@@ -18,6 +18,19 @@ _THEN = re.compile(
     r"|(?:[a-z]+ )?(?:19|20)\d\d|diagnosis|\w+ (?:months?|years?|weeks?) ago)"
 )
 _IN_A_CORE = re.compile(r"[^.;,]{0,50}\b(?:linear|in (?:\w+ ){0,2}cores?|core length)\b")
+# An unknown word already unties a length. These known ones make it a change, a distance or a part.
+_OTHER_MEASURE_BEFORE = re.compile(
+    r"\b(?:(?:previously|formerly|was) [^,]{0,30}nipple, now|(?:in|de)creased|enlarged|reduced|grown|shrunk"
+    r"|growth of|radius of|(?:of|mass|tumou?r|lesion) radius:?"
+    rf"|(?:located|situated|positioned|lying|lies|sits|cent(?:er|re)e?d)(?: at)?) {_ABOUT}$"
+)
+_AT = re.compile(rf"\bat {_ABOUT}$")
+_SIZED_AT = re.compile(r"\b(?:measur\w+|sized?|estimated|stable|unchanged|larger|smaller|now|today),? at ")
+_OTHER_MEASURE_AFTER = re.compile(
+    r" (?:larger|smaller|more|less|growth|(?:in )?radius|(?:in |on )?(?:the |its )?short|distance|into|along"
+    r"|under|superficial|central|peri-?areolar|lateral|medial|superior|inferior|anterior|posterior"
+    r"|(?:\w+ )?views)(?:ly)?\b"
+)
 _YEAR_OR_TENSE = re.compile(r"(?:19|20)\d\d|measures")
 _ENDS_A_NAME = ("in", "at", "on", "and", "is", "by", "for", "to", "which", "as", "x", ":")
 
@@ -60,9 +73,21 @@ def _owned_lengths(sentences: list[Sentence], text: str) -> Iterator[tuple[Phras
                     following = _noun_after(phrase.terms[at + 1 : at + 14])
                     if following == "unknown" and MEASURES.search(term.before(text)):
                         following = None  # The word after "measuring 18 mm" names no thing of that size.
+                    if _measures_something_else(term, following, text):
+                        following = "unknown"
                     yield phrase, at, following or owner
             if nearest not in TUMORS and _is_aside(phrase):
                 nearest = subject
+
+
+def _measures_something_else(term: Term, following: str | None, text: str) -> bool:
+    """As in "4 mm larger", "of radius 8 mm" and "lying 3 cm lateral". Only a size has two dimensions."""
+    before = term.before(text)
+    said_after = _OTHER_MEASURE_AFTER.match(text, term.span[1])
+    if term.kind == "dimensions" or (following in NOUNS and not (said_after and "growth" in said_after[0])):
+        return False
+    is_at = _AT.search(before) and not _SIZED_AT.search(before)
+    return bool(said_after or is_at or _OTHER_MEASURE_BEFORE.search(before))
 
 
 def _lacks_its_unit(phrase: Phrase, at: int, text: str) -> bool:

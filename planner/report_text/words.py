@@ -85,7 +85,8 @@ HARMLESS = any_of(r"""
     (?:er|pg?r|her_?2(?:/neu)?|triple|node|receptor|brca\d?|lvi|cadherin)\W{1,2}negative
     (?:anterior|middle|mid|posterior)_(?:depth|third) rim_enhanc\w+
     (?:days?|weeks?|months?|years?|\d/(?:7|12|52))_(?:history|hx)_of (?:left|right)_hand(?:ed)? all_right
-    left_(?:in_(?:place|situ)|behind|alone|untreated|the) (?:was|were|been|be|she)_left
+    left_(?:in_(?:place|situ)|behind|alone|untreated|the) (?:was|were|been|be|she|message)_left
+    (?:left|right)(?=_of\b)
     right(?=_(?:angles?|away|now|behind|under|below|beneath|above|next|at_the|up)\b)
     clear(?:ly)?_(?:seen|visible) previously_(?:biopsied|diagnosed|proven|marked) prior_to mass_effect
     history_of_present(?:ing)?_(?:illness|complaint)
@@ -117,5 +118,6 @@ FAMILIAR = any_of(r"""
     grade shadowing enhancement vascularity washout plateau density least more less extend(?:s|ing)?
     unilateral limited complete digital procedure report technique indication results? summary opinion
     diagnos\w+ reports? describes? felt feels? measurement cm mm final gross
+    br brest mamma distant y?[cp]?t[1-4][a-d]?(?:n[0-3x])?(?:m[01x])?
 """)
 """Words that bring in no other finding."""

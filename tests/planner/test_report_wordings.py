@@ -131,6 +131,14 @@ def test_what_is_said_of_other_things_fills_no_gap(aside):
         ". Breast thickness 45 mm",
         ". Excise with 10 mm clearance",
         "; axillary mass, 25 mm",
+        ", 4 mm smaller",
+        ", has increased 4 mm",
+        ", growth of 4 mm",
+        ", of radius 8 mm",
+        ", 9 mm in short axis",
+        ", lying 3 cm lateral",
+        ", at 3 cm",
+        ", seen on 1 mm tomo views",
     ],
 )
 def test_a_length_that_nothing_ties_to_the_tumor_is_not_its_size(rest):
@@ -162,10 +170,58 @@ def test_a_length_that_nothing_ties_to_the_tumor_is_not_its_size(rest):
         "The mass at left 2:00 is no longer seen.",
         "Left breast: two irregular masses, the larger 18 mm.",
         "1. 2 cm mass in the left breast",
+        f"{PLACED}, 1.7 x 12 mm.",
+        f"{PLACED}, 1.7 x 1.2 mm.",
+        f"{WHOLE} Biopsy showed a fibroadenoma.",
+        f"{WHOLE} It has resolved.",
+        f"{PLACED} does not persist on spot views.",
+        "A 2 cm lump at left 3 o'clock. No mass is seen.",
+        f"{PLACED}, with a thickening at 6 o'clock.",
     ],
 )
 def test_what_one_plan_cannot_hold_gets_a_question(text):
     assert read_report(text).questions
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        ", incision at 6 o'clock",
+        " with a tattoo at 6 o'clock",
+        ", wire enters at 3 o'clock, 6 cm from the nipple",
+        " with a duct 2 cm from the nipple",
+        " extending to 1 cm from the nipple",
+        ", not at 6 o'clock",
+        ", previously at 2 o'clock",
+        " imaged 2 h after injection",
+        " booked for 8 o'clock",
+        " seen at 2 o'clock in the afternoon",
+    ],
+)
+def test_a_place_that_nothing_ties_to_the_tumor_is_not_its_place(rest):
+    assert read_report(f"18 mm left breast cancer{rest}.") == ReportReading("left", diameter_mm=18)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "and left knee pain",
+        "in a woman with a left hip replacement",
+        "in the right lower lobe",
+        "to the left of the nipple",
+        "just right of the scar",
+    ],
+)
+def test_the_side_of_another_thing_is_not_the_breasts(rest):
+    assert read_report(f"An 18 mm mass {rest}.").side is None
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["Vascularity is absent.", "The haematoma has resolved.", "No other mass.", "No sonographic correlate."],
+)
+def test_what_is_absent_beside_the_mass_does_not_take_it_back(rest):
+    assert read_report(f"{WHOLE} {rest}") == USUAL
 
 
 @pytest.mark.parametrize(
