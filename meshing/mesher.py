@@ -108,11 +108,16 @@ def _agrees(surface: Surface, cloud_mm: np.ndarray, elements_across: float) -> b
     edge = mean_edge_mm(surface) * elements_across / ELEMENTS_ACROSS
     _, distance, height = offsets_from(surface, cloud_mm)
     off_surface = np.mean((distance > 1.5 * edge) | (np.abs(height) > 0.5 * edge))
-    spacing = edge * np.sqrt(1200 / len(cloud_mm))
+    spacing = max(edge * np.sqrt(1200 / len(cloud_mm)), _slice_gap_mm(cloud_mm))
     unsupported = np.mean(
         scipy.spatial.KDTree(cloud_mm).query(surface.points_mm)[0] > 1.5 * max(edge, spacing)
     )
     return bool(off_surface < 0.02 and unsupported < 0.02)
+
+
+def _slice_gap_mm(cloud_mm: np.ndarray) -> float:
+    """How far apart the slices lie on which outlines were drawn. It is next to nothing for other clouds."""
+    return max(float(np.median(np.diff(np.unique(levels)))) for levels in cloud_mm.round(2).T)
 
 
 def _tetrahedra(surface: Surface) -> tuple[np.ndarray, np.ndarray] | None:

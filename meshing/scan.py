@@ -30,3 +30,4 @@ class Scan:
     triangles: np.ndarray | None = None
     landmarks_mm: dict[str, np.ndarray] = field(default_factory=dict)
     """By name: ``sternal_notch``, ``left_nipple``, ``right_nipple`` and any others."""
+    breastbone_mm: np.ndarray | None = None  # on the midline between the breasts, if the anatomy shows it

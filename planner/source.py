@@ -134,7 +134,8 @@ def draft_from(source: Source, answers: Answers) -> Draft:
         raise wrong_size(scan.points_mm)
     verdict = judge(scan, side, axes).enforced(answers.overrule_anatomy)
     level = verdict.levelling.apply
-    scan = Scan(level(scan.points_mm), pose, triangles, {name: level(point) for name, point in marks.items()})
+    marks = {name: level(point) for name, point in marks.items()}
+    scan = Scan(level(scan.points_mm), pose, triangles, marks, verdict.breastbone_mm)
     draft = _cloud_draft(scan, side) if is_single_closed_breast(scan) else _chest_draft(scan, side)
     draft = replace(draft, side_verified=answers.side_verified, warnings=_frame_warnings(source, axes))
     return _with_verdict(draft, verdict)

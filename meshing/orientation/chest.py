@@ -66,6 +66,7 @@ def levelled_frame(reading: ChestReading, mirror: Mirror, pose: Pose) -> tuple[n
     plane = Plane(frame[0], breastbone)
     if len(trunk) > 0.5 * is_breast.sum():
         plane = mirror.refined(plane, np.eye(3)[0], trunk)
+    breastbone = (breastbone + plane.reflected(breastbone[None])[0]) / 2
     low, high = _LEANS_DEG[pose]
     excess_deg = 0 if low <= reading.lean_deg <= high else reading.lean_deg - _USUAL_LEAN_DEG
     return _pitched(_frame(plane.normal, frame[1]), excess_deg), breastbone

@@ -12,6 +12,7 @@ from meshing.orientation.evidence import outside
 from meshing.orientation.relief import CHORD, PIXEL_MM, Relief, doming_mm, rise_mm
 
 _HALF_WIDTH = 28  # pixels from the midline
+_HIDDEN, _FULL_MM = 13, 50.0  # pixels of breastbone, and how far ahead of it such breasts reach
 _FOOT = 16  # pixels from a breast's summit, within which the chest begins
 _CLEAR_HEIGHT_MM = 24.0  # A higher breast is no surer a sign.
 
@@ -39,18 +40,27 @@ def best_pair(relief: Relief, midline_mm: float) -> Pair:
         (relief.depth_mm(one) + relief.depth_mm(other)) / 2,
         relief.shows(one) & relief.shows(other),
     )
-    midline = depth[:2].max(axis=0)
-    ahead = midline - depth
-    height = _over_feet(ahead, shown)
-    evidence = (
-        np.minimum(height, 1.2 * doming_mm(depth, CHORD)).clip(max=_CLEAR_HEIGHT_MM) / 3
-        # Shoulder blades are low and far apart, and shoulders lie behind the spine.
-        + outside(across - height.clip(0, _CLEAR_HEIGHT_MM), 38, 100, 10)
-        + outside(ahead - 0.6 * height, -10, 70, 6)
-        + outside(scipy.ndimage.uniform_filter(shown * 1.0, (11, 17), mode="constant"), 0.85, 1, 0.08)
-        + _is_round(depth)
-        + _is_breastbone(midline, shown[0])
-    )
+    seen = depth[:2].max(axis=0)
+    bridged = scipy.ndimage.grey_closing(seen, _HIDDEN, mode="nearest")
+    doming, roundness = doming_mm(depth, CHORD), _is_round(depth)
+
+    def evidence_for(midline: np.ndarray) -> np.ndarray:
+        ahead = midline - depth
+        height = _over_feet(ahead, shown)
+        return (
+            np.minimum(height, 1.2 * doming).clip(max=_CLEAR_HEIGHT_MM) / 3
+            # Shoulder blades are low and far apart, and shoulders lie behind the spine.
+            + outside(across - height.clip(0, _CLEAR_HEIGHT_MM), 38, 100, 10)
+            + outside(ahead - 0.6 * height, -10, 70, 6)
+            + outside(scipy.ndimage.uniform_filter(shown * 1.0, (11, 17), mode="constant"), 0.85, 1, 0.08)
+            + roundness
+            + _is_breastbone(midline, shown[0])
+        )
+
+    # Full breasts can touch, and hide a stretch of the breastbone.
+    is_full = bridged - depth > _FULL_MM
+    evidence = np.where(is_full, evidence_for(bridged), evidence_for(seen))
+    ahead = np.where(is_full, bridged, seen) - depth
     best = np.unravel_index(np.where(shown, evidence, -np.inf).argmax(), across.shape)
     middle = np.array([midline_mm, up[best]])
     return Pair(relief, middle, float(across[best]), float(ahead[best]), float(evidence[best]))

@@ -38,6 +38,7 @@ class Verdict:
     levelling: RigidMotion = field(default_factory=RigidMotion)  # from the scan as it lies to her own frame
     contradiction: str | None = None
     pose_doubt: str | None = None
+    breastbone_mm: np.ndarray | None = None  # between the breasts; the levelling turns about it
 
     def enforced(self, overruled: bool) -> Self:
         """Raises ``Contradiction`` unless there is none, or the user has ``overruled`` it."""
@@ -60,7 +61,8 @@ def judge(scan: Scan, side: Side, axes: str | None = "LPS") -> Verdict:
     if not (isinstance(stated, ChestReading) and survey.mirror and stated.likeness > 0):
         return Verdict(contradiction=contradiction, pose_doubt=_lone_pose_doubt(scan, survey))
     frame, breastbone = levelled_frame(stated, survey.mirror, scan.pose)
-    return Verdict(RigidMotion.about(breastbone, frame), contradiction, _pose_doubt(stated, scan.pose))
+    levelling, is_sure = RigidMotion.about(breastbone, frame), stated.likeness >= _LEAST_LIKENESS[scan.pose]
+    return Verdict(levelling, contradiction, _pose_doubt(stated, scan.pose), breastbone if is_sure else None)
 
 
 def _wrong_units(scan: Scan, survey: Survey) -> str | None:

@@ -33,7 +33,7 @@ def crop_chest(scan: Scan) -> Surface:
     middle = np.median(samples, axis=0)
     samples = samples[np.abs(samples - middle).max(axis=1) < _FARTHEST_MM]
     view = front_view(samples)
-    mounds = find_mounds(view)
+    mounds = find_mounds(view, scan.breastbone_mm)
     low, high = _chest_box(samples, view, mounds)
     margin = np.array([8, 0, 8])  # the surface is sound up to the box, but the back stays out
     samples = _without_lids(samples[((samples > low - margin) & (samples < high + margin)).all(axis=1)])

@@ -7,7 +7,7 @@ from formats.errors import InputError
 from meshing.scan import Scan
 from meshing.triangles import unit
 
-_WIDEST_BREAST_MM = 290.0
+_WIDEST_BREAST_MM, _NARROWEST_CHEST_MM = 290.0, 260.0
 _WIDEST_GAP_DEGREES = 24.0  # from the middle of the gap to its edge, as seen from inside
 _MOST_POINTS = 6000
 _DIRECTIONS = (("right", "left"), ("front", "back"), ("lower", "upper"))
@@ -16,7 +16,13 @@ _DIRECTIONS = (("right", "left"), ("front", "back"), ("lower", "upper"))
 def is_single_closed_breast(scan: Scan) -> bool:
     """Whether the scan is the size of a breast and encloses its middle from every direction."""
     points = _breast_sized_sample(scan)
-    return points is not None and widest_gap(points)[0] < _WIDEST_GAP_DEGREES
+    if points is None:
+        return False
+    # From between two close breasts, a small chest fills nearly every direction too.
+    is_sheet = np.ptp(points, axis=0).max() > _NARROWEST_CHEST_MM and any(
+        _two_layer_share(np.roll(points, turn, axis=1)) < 0.15 for turn in range(3)
+    )
+    return widest_gap(points)[0] < _WIDEST_GAP_DEGREES and not is_sheet
 
 
 def check_not_a_broken_closed_breast(scan: Scan) -> None:

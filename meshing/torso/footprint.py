@@ -18,6 +18,7 @@ _NARROWEST_MM = 70.0
 _LOWEST_MOUND_MM = 8.0
 _STILL_ROUND = 1 / 170  # 1/mm
 _STEP_AT_EDGE_MM = 22.0
+_MOST_BOW = 1 / 600
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Footprint:
     skin: Surface
     rim: np.ndarray  # (edges, 2) the skin's border, directed as in its triangles
     outward: float  # the sign of u toward her arm; 0 if the scan shows no midline
+    bow: float = 0.0  # in 1/mm: the breastbone beside it falls back by this times the square of v
 
 
 def curve_on_skin(skin: Skin, control_mm: np.ndarray) -> np.ndarray:
@@ -68,7 +70,16 @@ def footprint_of(skin: Skin, control_mm: np.ndarray, midline_x_mm: float | None)
     enclosed = Surface(plane.local(patch.points_mm), patch.triangles)
     if _over_ribs(enclosed.points_mm, plane.local(curve), np.ones(len(curve))).max() < _LOWEST_MOUND_MM:
         raise InputError("No breast stands out inside the outline. Check the axes, the side and the outline.")
-    return Footprint(plane, plane.local(curve), enclosed, rim, outward)
+    heights = curve[:, 2].min(), curve[:, 2].max()
+    breastbone = None if midline_x_mm is None else skin.breastbone(midline_x_mm, *heights)
+    bow = 0.0 if breastbone is None else float(np.clip(breastbone[0], 0, _MOST_BOW))
+    return Footprint(plane, plane.local(curve), enclosed, rim, outward, bow)
+
+
+def doubles_back(curve_mm: np.ndarray) -> bool:
+    spokes = BasePlane.through(curve_mm).local(curve_mm)[:, :2] @ [1, 1j]
+    turns = np.angle(np.roll(spokes, -1) * spokes.conj())
+    return bool(abs(turns.sum()) < 6 or np.abs(turns).sum() > 2 * np.pi + 0.8)
 
 
 def scan_ends(direction: np.ndarray) -> InputError:
@@ -92,7 +103,6 @@ def _hole(where: str) -> InputError:
 
 def _check_outline(plane: BasePlane, curve: np.ndarray, at_border: np.ndarray) -> None:
     spokes = curve[:, 0] + 1j * curve[:, 1]
-    turns = np.angle(np.roll(spokes, -1) * spokes.conj())
     is_small = np.ptp(curve[:, :2], axis=0).min() < _NARROWEST_MM
     # Where the scan ends on the mound, the outline climbs over it and leaves the shape of a rib cage.
     steps = _over_ribs(curve, curve, np.where(at_border, 0.1, 1.0)) * at_border
@@ -103,7 +113,7 @@ def _check_outline(plane: BasePlane, curve: np.ndarray, at_border: np.ndarray) -
         raise InputError(
             f"The outline is under {_NARROWEST_MM:.0f} mm across. Draw it around the whole breast."
         )
-    if abs(turns.sum()) < 6 or np.abs(turns).sum() > 2 * np.pi + 0.8:
+    if doubles_back(plane.placed(curve)):
         raise InputError("The outline crosses or doubles back on itself. Move its points into a simple ring.")
 
 

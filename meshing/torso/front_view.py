@@ -15,6 +15,7 @@ _BREAST_ROUNDNESS = 1 / 110
 _MOST_UNEVEN_MM = 70.0
 _NARROWEST_CHEST_MM = 215.0
 _WHOLE_BODY_MM = 1000.0
+_BREAST_REACH_MM = 90.0
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class FrontView:
         index = index.clip(0, np.array(self.depth_mm.shape) - 1)
         return index[..., 0], index[..., 1]
 
-    def point_mm(self, column: int, row: int) -> np.ndarray:
+    def point_mm(self, column: float, row: float) -> np.ndarray:
         x, z = self.origin_mm + self.pixel_mm * np.array([column, row])
-        return np.array([x, self.depth_mm[column, row], z])
+        return np.array([x, self.depth_mm[round(column), round(row)], z])
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,16 @@ def front_view(points_mm: np.ndarray, pixel_mm: float = PIXEL_MM) -> FrontView:
     return FrontView(depth, silhouette, origin, pixel_mm)
 
 
-def find_mounds(view: FrontView) -> Mounds:
+def find_mounds(view: FrontView, breastbone_mm: np.ndarray | None = None) -> Mounds:
     """A pair of mounds, side by side with a valley between; or one, where the scan has room for no more."""
     smooth = scipy.ndimage.gaussian_filter(view.depth_mm, 1.5, mode="nearest")
     roundness = _roundness(view)
     rows = np.flatnonzero(view.silhouette.any(axis=0))
     if np.ptp(rows) * PIXEL_MM > _WHOLE_BODY_MM:  # knees and thighs come in pairs too
         roundness[:, : int(rows[-1] - 0.48 * np.ptp(rows))] = 0
+    if breastbone_mm is not None:  # and so do a chin and a raised arm
+        levels_mm = view.origin_mm[1] + PIXEL_MM * np.arange(roundness.shape[1])
+        roundness[:, np.abs(levels_mm - breastbone_mm[2]) > _BREAST_REACH_MM] = 0
     if roundness.max() < 1 / 900:
         raise InputError(
             "No breast shows from the front: the scan is flat or hollow there. Check the axes, "

@@ -12,6 +12,7 @@ _SUMMIT_MM = 3.0  # a broad top has no sharp highest point, so all within this o
 _SEARCH_MM = {"upright": 30.0, "prone": 28.0, "supine": 40.0}
 _USUAL_HEIGHT_MM = 65.0  # on a larger standing breast, the nipple strays further from the summit
 _SUPINE_SHIFT_MM = 30.0  # a breast that lies on the ribs slides outward
+_DROOP_MM, _MOST_DOWNWARD = 130.0, 0.6  # it points down at a slope of its overhang over this, up to that
 _BUMP_RADIUS_MM = 10.0
 _CLEAR_BUMP = 1 / 160  # 1/mm of curvature beyond that of the surrounding mound
 
@@ -29,7 +30,7 @@ def propose_nipple(skin: Skin, footprint: Footprint, side: Side, pose: Pose) -> 
     best = scores.argmax()
     if scores[best] < _CLEAR_BUMP:
         return expected
-    weights = (np.linalg.norm(points - points[best], axis=1) < 8) * (bumps - 0.5 * bumps[best]).clip(0)
+    weights = (np.linalg.norm(points - points[best], axis=1) < 12) * (bumps - 0.4 * bumps[best]).clip(0)
     return skin.snapped(weights @ points / weights.sum())
 
 
@@ -40,6 +41,10 @@ def _expected_place(footprint: Footprint, side: Side, pose: Pose) -> np.ndarray:
         return plane.placed(
             local[np.hypot(local[:, 0] - outward(side) * _SUPINE_SHIFT_MM, local[:, 1]).argmin()]
         )
-    reach = -plane.placed(local)[:, 1] if pose == "prone" else local[:, 2]
+    placed = plane.placed(local)
+    # The further a standing breast hangs over its fold, the further down it points.
+    overhang_mm = plane.placed(footprint.curve)[:, 2].min() - placed[:, 2].min()
+    downward = np.clip(overhang_mm / _DROOP_MM, 0, _MOST_DOWNWARD)
+    reach = -placed[:, 1] if pose == "prone" else local[:, 2] - downward * placed[:, 2]
     weights = (reach - reach.max() + _SUMMIT_MM).clip(0)
     return plane.placed(weights @ local / weights.sum())

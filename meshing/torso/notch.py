@@ -10,6 +10,7 @@ _COLLARBONE_HEAD_MM = 20.0  # from the midline
 _SHOULDER_MM = 76.0
 _NECK_MM = 28.0  # above the pit, where the shoulders must have fallen away
 _BELOW_PIT_MM = 10.0  # the bone's edge is the lower rim of the pit that shows
+_FLOOR_MM = 3.0
 
 
 def propose_notch(view: FrontView, mounds: Mounds) -> np.ndarray | None:
@@ -31,5 +32,8 @@ def propose_notch(view: FrontView, mounds: Mounds) -> np.ndarray | None:
     pit = np.where(has_neck_above & ~is_under_chin & view.silhouette[column, rows + neck - 1], pit, -np.inf)
     if pit.max() < 0:
         return None
-    across, up = np.unravel_index(pit.argmax(), pit.shape)
-    return view.point_mm(int(columns[across, 0]), int(rows[up]) - round(_BELOW_PIT_MM / PIXEL_MM))
+    # The middle of the pit's floor, as its deepest pixel would put the midline up to a pixel off.
+    is_near = np.abs(rows - rows[pit.max(axis=0).argmax()]) <= 3
+    floor = (pit - pit.max() + _FLOOR_MM).clip(0) * is_near
+    across, up = (np.sum(floor * index) / floor.sum() for index in (columns, rows))
+    return view.point_mm(across, up - _BELOW_PIT_MM / PIXEL_MM)

@@ -8,13 +8,14 @@ import numpy as np
 import scipy
 
 from meshing.torso.base_plane import BasePlane
+from meshing.torso.footprint import curve_on_skin, doubles_back
 from meshing.torso.markup import Markup
 from meshing.torso.skin import Skin
 
 CONTROL_POINTS = 16
 _SPOKES = 2 * CONTROL_POINTS
 _STEP_MM = 3.0
-_STEPS = 100
+_STEPS = 115
 _BEND_STEPS = 5  # a bend is measured between chords of this many steps
 _FULL_BEND = np.radians(45)
 _RADII_MM = np.geomspace(50, 130, 9)  # of a breast's foot
@@ -31,7 +32,10 @@ _DOME_REACH_MM = 30.0  # enclosing this much more of a dome earns as much as a f
 _FLAT_COST = 0.25  # of enclosing flat chest, against what a dome earns
 _RAISED_MM = 40.0  # above the last ring's plane, this costs as much as a full bend earns
 _LEAST_LEAN = 0.15  # the sine of the angle by which a chest faces upward
-_PASSES = 4
+_OFF_CHEST_MM = 30.0  # in front of the ribs; likewise
+_RIB_FALL = 40 / 150**3  # they lie 40 mm behind the breastbone at 150 mm from it
+_PASSES, _MOST_SMOOTHINGS = 4, 12
+_DOUBT, _SIZE_DOUBT = 0.2, 1.0  # a ring, and a size, that cost this much more count 1/e as much
 
 
 def propose_ring(skin: Skin, start_mm: np.ndarray, markup: Markup) -> np.ndarray:
@@ -42,6 +46,10 @@ def propose_ring(skin: Skin, start_mm: np.ndarray, markup: Markup) -> np.ndarray
     )
     crowding = (1 - from_nipple / _NIPPLE_ROOM_MM).clip(0)
     domed = (skin.doming / _DOME_CURVATURE - 1).clip(-_FLAT_COST, 1)
+    off_chest = (_ahead_of_ribs_mm(skin, start, markup).clip(0) / _OFF_CHEST_MM) ** 2
+    if markup.pose == "upright":  # A nipple that points down is far from the middle of its breast.
+        near = skin.points_mm[skin.tree.query_ball_point(start, 90)]
+        start = skin.snapped(scipy.special.softmax(-near[:, 1] / 3) @ near)
     plane = BasePlane.facing(start, skin.normals[skin.tree.query_ball_point(start, 90)].sum(axis=0))
     for attempt in range(_PASSES):  # each ring gives a better middle, tilt and size for the next
         spokes, ends = _spokes(skin, start, plane)
@@ -53,17 +61,35 @@ def propose_ring(skin: Skin, start_mm: np.ndarray, markup: Markup) -> np.ndarray
         passed = skin.nearest(spokes)
         enclosed = domed[passed].cumsum(axis=1) * _STEP_MM / _DOME_REACH_MM
         short_of_nipple = np.maximum.accumulate(crowding[passed][:, ::-1], axis=1)[:, ::-1]
-        costs = 0.7 * crossed - bends - enclosed + steepness + 12 * short_of_nipple**2
+        costs = 0.7 * crossed - bends - enclosed + steepness + 12 * short_of_nipple**2 + off_chest[passed]
         if attempt:
             costs += (local[..., 2].clip(0) / _RAISED_MM) ** 2
-        rings = _cheapest_rings(local, np.where(np.arange(_STEPS) > ends[:, None], np.inf, costs))
-        chosen = np.arange(_SPOKES), min(rings, key=lambda ring: ring[0])[1]
-        plane = BasePlane.through(spokes[chosen])
+        steps = _expected_steps(local, np.where(np.arange(_STEPS) > ends[:, None], np.inf, costs))
+        plane = BasePlane.through(_at_steps(spokes, steps))
         if markup.midline_x_mm is not None:
             plane = _leaning_back(plane)
         start = _over_centre(skin, plane)
-    ring = spokes[chosen[0], np.minimum(chosen[1] + _MARGIN_STEPS, ends)]
-    return skin.snapped((0.6 * ring + 0.2 * (np.roll(ring, 1, axis=0) + np.roll(ring, -1, axis=0)))[::2])
+    ring = _at_steps(spokes, np.minimum(steps + _MARGIN_STEPS, ends))
+    for _ in range(_MOST_SMOOTHINGS):
+        ring = 0.6 * ring + 0.2 * (np.roll(ring, 1, axis=0) + np.roll(ring, -1, axis=0))
+        control = skin.snapped(ring[::2])
+        if not doubles_back(curve_on_skin(skin, control)):
+            break
+    return control
+
+
+def _ahead_of_ribs_mm(skin: Skin, nipple_mm: np.ndarray, markup: Markup) -> np.ndarray:
+    """How far each point lies in front of an ordinary rib cage behind her breastbone, if she stands.
+
+    Without this, a ring round a large hanging breast settles on its slope.
+    """
+    x, y, z = skin.points_mm.T
+    if markup.pose != "upright" or markup.midline_x_mm is None:
+        return np.zeros(len(x))
+    low, high = nipple_mm[2] - 60, nipple_mm[2] + 140
+    if (breastbone := skin.breastbone(markup.midline_x_mm, low, high)) is None:
+        return np.zeros(len(x))
+    return np.polyval(breastbone, z.clip(low, high)) + _RIB_FALL * np.abs(x - markup.midline_x_mm) ** 3 - y
 
 
 def _last_allowed_steps(spokes: np.ndarray, markup: Markup) -> np.ndarray:
@@ -118,30 +144,52 @@ def _hollowness(local: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.nda
     return np.tanh(bends / _FULL_BEND) * (1 - needless), needless
 
 
-def _cheapest_rings(local: np.ndarray, costs: np.ndarray) -> list[tuple[float, np.ndarray]]:
-    """For each radius that a breast's foot may have: a cost, and the step on each spoke."""
+def _expected_steps(local: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """The step on each spoke, averaged over all rings and sizes by how cheap they are.
+
+    The cheapest ring alone jumps between near equals, so that two like breasts would get unlike volumes.
+    """
     radii, heights = np.hypot(local[..., 0], local[..., 1]), local[..., 2]
     jumps = (radii[:, :, None] - np.roll(radii, 1, axis=0)[:, None]) ** 2
     jumps += 0.5 * (heights[:, :, None] - np.roll(heights, 1, axis=0)[:, None]) ** 2
-    return [
-        _cheapest_ring(
-            costs
-            + ((radii / radius - 1) / _OFF_CIRCLE) ** 2
-            + (np.log(radius / _USUAL_RADIUS_MM) / _UNUSUAL_SIZE) ** 2,
-            jumps / (radius * _JUMP) ** 2,
-        )
-        for radius in _RADII_MM
-    ]
+    totals, steps = zip(
+        *(
+            _ring_posterior(
+                costs
+                + ((radii / radius - 1) / _OFF_CIRCLE) ** 2
+                + (np.log(radius / _USUAL_RADIUS_MM) / _UNUSUAL_SIZE) ** 2,
+                jumps / (radius * _JUMP) ** 2,
+            )
+            for radius in _RADII_MM
+        ),
+        strict=True,
+    )
+    return np.asarray(scipy.special.softmax(-np.array(totals) / _SIZE_DOUBT) @ np.array(steps))
 
 
-def _cheapest_ring(costs: np.ndarray, jumps: np.ndarray) -> tuple[float, np.ndarray]:
-    """By dynamic programming twice round. ``jumps`` is (spokes, steps, steps on the spoke before)."""
-    total, choices, steps = np.zeros(_STEPS), [], np.arange(_STEPS)
+def _ring_posterior(costs: np.ndarray, jumps: np.ndarray) -> tuple[float, np.ndarray]:
+    """The rings' free energy and mean steps, by messages passed twice round each way.
+
+    ``jumps`` is (spokes, steps, steps on the spoke before).
+    """
+    least = costs.min(axis=1, keepdims=True)
+    likely = np.exp((least - costs) / _DOUBT)
+    links = np.exp(-(jumps / _DOUBT).clip(max=60).astype(np.float32)).astype(float)
+    forward, backward, totals = np.ones_like(likely), np.ones_like(likely), np.ones(_SPOKES)
     for spoke in [*range(_SPOKES)] * 2:
-        options = total + jumps[spoke]
-        choices.append(options.argmin(axis=1))
-        total = options[steps, choices[-1]] + costs[spoke]
-    path = [int(total.argmin())]
-    for choice in choices[:0:-1]:
-        path.append(int(choice[path[-1]]))
-    return float(total.min()), np.roll(path[::-1][_SPOKES // 2 : -_SPOKES // 2], _SPOKES // 2)
+        forward[spoke] = likely[spoke] * (links[spoke] @ forward[spoke - 1])
+        totals[spoke] = forward[spoke].sum()
+        forward[spoke] /= totals[spoke]
+        after = _SPOKES - 1 - spoke
+        message = (likely[after] * backward[after]) @ links[after]
+        backward[after - 1] = message / message.sum()
+    chances = forward * backward
+    return float(least.sum() - _DOUBT * np.log(totals).sum()), chances @ np.arange(_STEPS) / chances.sum(
+        axis=1
+    )
+
+
+def _at_steps(spokes: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    whole = steps.astype(int).clip(max=_STEPS - 2)
+    near, far = (spokes[np.arange(_SPOKES), whole + onward] for onward in (0, 1))
+    return np.asarray(near + (steps - whole)[:, None] * (far - near))

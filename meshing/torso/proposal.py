@@ -15,6 +15,7 @@ from meshing.torso.markup import Markup
 from meshing.torso.nipple import propose_nipple
 from meshing.torso.notch import propose_notch
 from meshing.torso.outline import propose_ring
+from meshing.torso.samples import points_on_triangles
 from meshing.torso.skin import Skin
 from meshing.torso.wall import estimated_wall
 
@@ -27,16 +28,15 @@ def propose_markup(scan: Scan, chest: Surface, side: Side) -> Markup:
 
     The breast on ``side`` must be whole, or the scan is refused; the other is left out if it is not.
     """
-    skin, view = Skin(chest), front_view(chest.points_mm)
-    mounds, given = find_mounds(view), scan.landmarks_mm
+    # The mesh's own points are too sparse for the pixels, which would make the midline and the notch jitter.
+    skin, view = Skin(chest), front_view(points_on_triangles(chest.points_mm, chest.triangles, 2.0)[0])
+    mounds, given = find_mounds(view, scan.breastbone_mm), scan.landmarks_mm
     check_landmark_sides(given)
     starts: dict[Side, np.ndarray] = {side: mounds.centres_mm[0]}
     midline = None
     if mounds.sternum_mm is not None:
-        starts, midline = (
-            {"right": mounds.centres_mm[0], "left": mounds.centres_mm[1]},
-            float(mounds.sternum_mm[0]),
-        )
+        starts = {"right": mounds.centres_mm[0], "left": mounds.centres_mm[1]}
+        midline = float((mounds.sternum_mm if scan.breastbone_mm is None else scan.breastbone_mm)[0])
     elif f"{side}_nipple" not in given and given.keys() & {"left_nipple", "right_nipple"}:
         raise InputError(
             f"The scan shows one breast, and its landmark is not a {side} nipple. Check the side."

@@ -44,6 +44,14 @@ class Skin:
             return np.full(points_mm.shape, np.inf)
         return border[scipy.spatial.KDTree(border).query(points_mm)[1]] - points_mm
 
+    def breastbone(self, midline_x_mm: float, low_mm: float, high_mm: float) -> np.ndarray | None:
+        """The parabola y(z) of the midline between two heights, highest power first, if the skin shows it."""
+        x, y, z = self.points_mm.T
+        on = (np.abs(x - midline_x_mm) < 5) & (z > low_mm) & (z < high_mm) & (self.normals[:, 1] < -0.5)
+        if on.sum() < 10 or np.ptp(z[on]) < 0.6 * (high_mm - low_mm):
+            return None
+        return np.linalg.lstsq(np.vander(z[on], 3), y[on])[0]
+
     def lesser_curvature(self, region_mm: np.ndarray, radius_mm: float) -> tuple[np.ndarray, np.ndarray]:
         """Points over a region, and their lesser curvature in 1/mm: high on a bump, nil on a ridge."""
         chosen = np.unique(self.nearest(cell_means(region_mm, radius_mm / 3.5)))

@@ -40,14 +40,15 @@ class Wall:
 
 def estimated_wall(footprint: Footprint, pose: Pose) -> Wall:
     """The skin at the outline, carried on beneath the breast, and lowered by the fat under that skin."""
-    carried = skin_carried_under(footprint)
+    # The prone depths were set without the bow, and their dome stands for it.
+    carried = skin_carried_under(footprint, 0 if pose == "prone" else footprint.bow)
     depths = _DEPTH_SHARE[pose] * depth_terms(footprint, carried) @ DEPTH_WEIGHTS
     return carried.with_heights(carried.heights - depths)
 
 
-def skin_carried_under(footprint: Footprint) -> Wall:
-    """A rib cage, curved across and straight upward, bent so that it passes through the outline."""
-    curve = footprint.curve[::4]
+def skin_carried_under(footprint: Footprint, bow: float = 0.0) -> Wall:
+    """A rib cage, curved across and bowed upward, bent so that it passes through the outline."""
+    curve = footprint.curve[::4] + np.outer(bow * footprint.curve[::4, 1] ** 2, [0, 0, 1])
     counts = np.ceil(np.abs(curve[:, :2]).max(axis=0) / WALL_CELL_MM) + 4
     u, v = np.meshgrid(*(WALL_CELL_MM * np.arange(-count, count + 1) for count in counts), indexing="ij")
     terms = np.column_stack([np.ones(len(curve)), curve[:, :2], curve[:, 0] ** 2])
@@ -55,7 +56,7 @@ def skin_carried_under(footprint: Footprint) -> Wall:
     # Inverse squares are Poisson's kernel on a circle, so the rest is spread like a soap film.
     pull = 1 / ((u[..., None] - curve[:, 0]) ** 2 + (v[..., None] - curve[:, 1]) ** 2 + 4)
     rest = pull @ (curve[:, 2] - curvature * curve[:, 0] ** 2) / pull.sum(axis=2)
-    return Wall(np.dstack([u, v, curvature * u**2 + rest]))
+    return Wall(np.dstack([u, v, curvature * u**2 - bow * v**2 + rest]))
 
 
 def depth_terms(footprint: Footprint, wall: Wall) -> np.ndarray:
