@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from formats.progress import Progress
+from formats.progress import Progress, line_by_line
 
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
@@ -48,13 +48,4 @@ def files_read(arguments: argparse.Namespace, *outputs: str) -> list[Path]:
 
 
 def progress_to_stderr() -> Progress:
-    """A listener that prints a line whenever the stage changes."""
-    last = ""
-
-    def report(fraction: float, stage: str) -> None:
-        nonlocal last
-        if stage != last:
-            last = stage
-            print(f"{fraction:4.0%} {stage}", file=sys.stderr, flush=True)
-
-    return report
+    return line_by_line(lambda line: print(line, file=sys.stderr, flush=True))

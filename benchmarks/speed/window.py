@@ -114,7 +114,8 @@ def asking_for(path, work, folder):
         if work in commands:
             window.menu_actions[commands[work]].trigger()
         else:
-            window.case_view.plan_page.results.tabs.setCurrentIndex(TABS.index(work.split()[-1].title()))
+            tab = list(TABS.values()).index(work.split()[-1].title())
+            window.case_view.plan_page.results.tabs.setCurrentIndex(tab)
         qt.run_until(lambda: not window.status.busy)
         seconds = time.perf_counter() - started
         window.close()

@@ -18,10 +18,15 @@ from viewer.scenes.scene import Layer, Scene3D, side_caption
 
 WAITING = "Simulating…"
 OVERLAYS = {
-    "No overlay": (None, None),
+    "": "No overlay",
+    "Displacement": "Displacement",
+    "p2p": "Point to point error",
+    "global": "Global distance",
+}
+_PAINTED = {
     "Displacement": ("predicted_displacement", "simulated_displacement"),
-    "Point to point error": ("p2p", "p2p"),
-    "Global distance": ("global_predicted_to_simulated", "global_simulated_to_predicted"),
+    "p2p": ("p2p", "p2p"),
+    "global": ("global_predicted_to_simulated", "global_simulated_to_predicted"),
 }
 """The fields that each overlay paints on the predicted view and on the post view."""
 _PREDICTORS = {"default": "", "paper": " (paper's forest)", "simulator": " (simulator)"}
@@ -41,7 +46,7 @@ class ViewSet:
     title: str = ""  # for views that are not about the current plan
 
 
-def plan_views(findings: Findings, overlay: str = "No overlay", follow_up: FollowUp | None = None) -> ViewSet:
+def plan_views(findings: Findings, overlay: str = "", follow_up: FollowUp | None = None) -> ViewSet:
     """Pre with the cylinder, predicted, and post: the simulator's result, or her later scan."""
     outcome, body = findings.outcome, findings.stage
     after = [
@@ -50,8 +55,8 @@ def plan_views(findings: Findings, overlay: str = "No overlay", follow_up: Follo
     ]
     view_set = ViewSet([], wording.change_table(findings))
     if follow_up:
-        view_set, after = _against_scan(findings, follow_up, after[0], painted=any(OVERLAYS[overlay]))
-    elif any(OVERLAYS[overlay]):
+        view_set, after = _against_scan(findings, follow_up, after[0], painted=bool(overlay))
+    elif overlay:
         view_set, after = _overlaid(findings, overlay, after)
     by = _PREDICTORS.get(outcome.predicted_by, " (own model)")
     scenes = [
@@ -72,14 +77,14 @@ def plan_views(findings: Findings, overlay: str = "No overlay", follow_up: Follo
 
 def _overlaid(findings: Findings, overlay: str, after: list[Layer]) -> tuple[ViewSet, list[Layer]]:
     known = point_fields(findings.outcome)
-    fields = {name: known[f"{name}_mm"] for name in OVERLAYS[overlay] if name and f"{name}_mm" in known}
+    fields = {name: known[f"{name}_mm"] for name in _PAINTED[overlay] if f"{name}_mm" in known}
     note = "Errors are against the simulator, not against real outcomes."
     if not fields:
         return ViewSet([], note="This overlay compares the forest with the simulator, and needs both."), after
-    scale = ColorScale.covering(overlay, *fields.values())
+    scale = ColorScale.covering(OVERLAYS[overlay], *fields.values())
     painted = [
-        findings.stage.painted(layer, fields[str(name)], scale)
-        for layer, name in zip(after, OVERLAYS[overlay], strict=False)
+        findings.stage.painted(layer, fields[name], scale)
+        for layer, name in zip(after, _PAINTED[overlay], strict=False)
     ]
     table = wording.distance_table({name: statistics(values) for name, values in fields.items()})
     return ViewSet([], table, note * (overlay != "Displacement"), scale), painted

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QPushButton, QWidget
 
 from formats.errors import InputError
-from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.controls import say
+from viewer.widgets.layouts import button, column
+from viewer.widgets.progress import ProgressRow
 from viewer.widgets.style import label
 from viewer.widgets.worker import Worker, in_words
 
@@ -18,15 +20,12 @@ class Activity(QWidget):
         super().__init__()
         self.worker = worker
         self.buttons: list[QPushButton] = []
-        self.message, self.stop_button = label(role="warning"), button("Stop", worker.cancel)
-        self._bar, self._running = QProgressBar(), QWidget()
-        self._running.setLayout(shares(row(self._bar, self.stop_button), 1))
-        self.setLayout(column(self.message, self._running))
+        self.message, self.progress = label(role="warning"), ProgressRow(worker.cancel)
+        self.setLayout(column(self.message, self.progress))
+        self.progress.watch(worker)
         worker.failed.connect(self.say)
         worker.busy_changed.connect(self._show_busy)
-        worker.progressed.connect(lambda fraction, stage: self._bar.setValue(round(100 * fraction)))
         self.say("")
-        self._show_busy(False)
 
     def button(self, text: str, action: Callable[[], None]) -> QPushButton:
         """It is off while work runs, since a new request would cancel what may be minutes of training."""
@@ -42,8 +41,7 @@ class Activity(QWidget):
         return self.buttons[-1]
 
     def say(self, message: str) -> None:
-        self.message.setText(message)
-        self.message.setVisible(bool(message))
+        say(self.message, message)
 
     def ask_file(self, title: str, kinds: str) -> Path | None:
         return _path(QFileDialog.getOpenFileName(self, title, "", kinds)[0])
@@ -58,8 +56,6 @@ class Activity(QWidget):
         return _path(QFileDialog.getSaveFileName(self, title, name, kinds)[0])
 
     def _show_busy(self, busy: bool) -> None:
-        self._bar.setValue(0)
-        self._running.setVisible(busy)
         for each in self.buttons:
             each.setEnabled(not busy)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from viewer.widgets.worker import Worker
 
@@ -37,10 +37,3 @@ class SidePanel(QWidget):
     def shut_down(self) -> None:
         for worker in self.findChildren(Worker):
             worker.close()
-
-
-def scrolling(page: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidget(page)
-    return area

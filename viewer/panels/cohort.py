@@ -12,10 +12,12 @@ from formats.progress import Progress
 from formats.tables import Table
 from formats.writable import check_output
 from viewer.panels.activity import MODEL_FILES, Activity
-from viewer.panels.base import SidePanel, scrolling
-from viewer.panels.details_form import Choice, DetailsForm
+from viewer.panels.base import SidePanel
+from viewer.panels.details_form import DetailsForm
 from viewer.panels.mapping_dialog import MappingDialog
-from viewer.widgets.layouts import column, row
+from viewer.widgets.choice import Choice
+from viewer.widgets.controls import say
+from viewer.widgets.layouts import column, row, scrolling
 from viewer.widgets.style import label
 
 _SHARED = ("age_years", "tumor_mm")
@@ -34,11 +36,13 @@ class CohortPanel(SidePanel):
         self.coverage, self.model_title = label(role="warning"), label(role="heading")
         self.card = label(role="quiet")
         self.card.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.shipped_choice = Choice(shipped)
+        self.shipped_choice = Choice("Shipped model", shipped)
         self.shipped_choice.setPlaceholderText("own model")
         self._lay_out(disclaimer)
         self.form.edited.connect(self._on_edit)
-        self.shipped_choice.textActivated.connect(lambda name: self._switch_to(self.load_model(name), name))
+        self.shipped_choice.activated.connect(
+            lambda n: self._switch_to(self.load_model(shipped[n]), shipped[n])
+        )
         self._use(self.load_model("default"), "default")
 
     def load_model(self, source: Path | str) -> Any:
@@ -63,7 +67,7 @@ class CohortPanel(SidePanel):
 
     def state(self) -> dict[str, Any]:
         details = self.form.texts()
-        model = {"model": self.model.card.title, "shipped": self.shipped_choice.currentText()}
+        model = {"model": self.model.card.title, "shipped": self.shipped_choice.key}
         return {"details": details, **model} if details else {}
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -83,9 +87,8 @@ class CohortPanel(SidePanel):
             self.shipped_choice,
         )
         her = self.form, self.coverage, self.results, disclaimer
-        body = QWidget()
-        body.setLayout(column(*her, self.model_title, choosing, self.activity, self.card, None, margin=9))
-        self.scroller = scrolling(body)
+        model = self.model_title, choosing, self.activity, self.card
+        self.scroller = scrolling(column(*her, *model, None, margin=9))
         self.setLayout(column(self.scroller))
 
     def _on_edit(self, key: str) -> None:
@@ -99,8 +102,7 @@ class CohortPanel(SidePanel):
         answer = self.model.answer(details)
         is_empty = len(answer.coverage.missing) == len(self.model.card.details)
         lines = ["Enter what is known about her."] if is_empty else answer.coverage.describe()
-        self.coverage.setText("\n".join(lines))
-        self.coverage.setVisible(bool(lines))
+        say(self.coverage, "\n".join(lines))
         self.results.setVisible(not answer.coverage.withheld)
         if not answer.coverage.withheld:
             self.show_answer(answer)

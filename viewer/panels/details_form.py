@@ -4,27 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from clinical.cohorts.decoding import usual
 from clinical.details import DETAILS, UNREAD
 from formats.errors import InputError
+from viewer.widgets.choice import Choice
 
 MISSING = "missing"
-
-
-class Choice(QComboBox):
-    """A list that the wheel leaves alone, so that scrolling the panel cannot change a detail."""
-
-    def __init__(self, items: Sequence[str]) -> None:
-        super().__init__()
-        self.addItems(list(items))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 class DetailsForm(QWidget):
@@ -43,7 +31,7 @@ class DetailsForm(QWidget):
     def _field(self, key: str) -> QLineEdit | Choice:
         field: QLineEdit | Choice
         if levels := DETAILS[key].levels:
-            field = Choice([MISSING, *levels])
+            field = Choice(DETAILS[key].caption, {"": MISSING} | {level: level for level in levels})
             field.activated.connect(lambda: self.edited.emit(key))
         else:
             field = QLineEdit(placeholderText=MISSING, maxLength=24)
@@ -67,16 +55,16 @@ class DetailsForm(QWidget):
     def texts(self) -> dict[str, str]:
         """What is filled in, as it was typed or chosen."""
         texts = {
-            key: field.text() if isinstance(field, QLineEdit) else field.currentText()
+            key: field.text() if isinstance(field, QLineEdit) else field.key
             for key, field in self.fields.items()
         }
-        return {key: text for key, text in texts.items() if text not in ("", MISSING)}
+        return {key: text for key, text in texts.items() if text}
 
     def show_texts(self, texts: Mapping[str, Any]) -> None:
         for key, field in self.fields.items():
             text = str(texts.get(key, ""))
             if isinstance(field, Choice):
-                field.setCurrentIndex(max(field.findText(text), 0))
+                field.show_key(text)
             elif field.text() != text:
                 field.setText(text)
 

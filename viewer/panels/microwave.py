@@ -13,11 +13,11 @@ from clinical.microwave.scenes import Simulated
 from formats.microwave_measured import needs_rig_folder
 from formats.progress import Progress, portion
 from viewer.panels.activity import MODEL_FILES, Activity
-from viewer.panels.base import SidePanel, scrolling
+from viewer.panels.base import SidePanel
 from viewer.panels.microwave_evaluation import EvaluationPage
 from viewer.panels.microwave_form import SceneForm
 from viewer.panels.microwave_reading import NotedScan, ReadingView, ScanReading, read
-from viewer.widgets.layouts import column, row
+from viewer.widgets.layouts import column, row, scrolling
 from viewer.widgets.style import label
 
 _SCANS = "Scans (*.npz *.csv *.s*p *.S*P *.ts);;All files (*)"
@@ -53,19 +53,19 @@ class MicrowavePanel(SidePanel):
         self._forget_scan()
 
     def _lay_out(self) -> None:
-        button, scan, model = self.activity.button, QWidget(), QWidget()
+        button = self.activity.button
         self._of_scan.setLayout(row(button("Rotated…", self._open_rotated), button("Save…", self._save_scan)))
         simulating = row(button("Simulate", self._simulate), button("From a label volume…", self._cut_volume))
         opening = row(button("Open scan…", self._open_file), button("Open folder…", self._open_folder))
         opening.addWidget(self._of_scan)
-        scan.setLayout(column(self.form, simulating, opening, self.scan_view, None, margin=9))
+        scan = column(self.form, simulating, opening, self.scan_view, None, margin=9)
         choosing = row(
             button("Train on my scans…", self._train),
             button("Open model…", self._open_model),
             button("Shipped", lambda: self._use(None)),
         )
-        model.setLayout(column(self.card, choosing, _TO_TRAIN, None, margin=9))
-        for title, page in (("Scan", scan), ("Model", model), ("Evaluation", self.evaluation_page)):
+        model = column(self.card, choosing, _TO_TRAIN, None, margin=9)
+        for title, page in (("Scan", scan), ("Model", model), ("Evaluation", column(self.evaluation_page))):
             self.tabs.addTab(scrolling(page), title)
         self.activity.setContentsMargins(9, 0, 9, 0)
         self.setLayout(column(self.activity, self.tabs))

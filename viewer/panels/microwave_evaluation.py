@@ -11,7 +11,7 @@ from clinical.microwave.learning.summary import opening
 from clinical.microwave.rigs import RIGS
 from formats.progress import Progress, portion
 from viewer.panels.activity import Activity
-from viewer.panels.details_form import Choice
+from viewer.widgets.choice import Choice
 from viewer.widgets.layouts import column, row, shares
 from viewer.widgets.plot import Drawing, Plot
 from viewer.widgets.style import label
@@ -25,8 +25,9 @@ class EvaluationPage(QWidget):
         self._drawings: list[Drawing] = []
         # A worker of its own, so that a look at this page does not cancel the panel's training.
         self._loader = Worker(self)
-        self.shipped_choice = Choice([f"Shipped: {rig}" for rig in RIGS])
-        self.choice, self.plot, self.summary = Choice([]), Plot(420), label(role="quiet")
+        self.shipped_choice = Choice("Shipped evaluation", {rig: f"Shipped: {rig}" for rig in RIGS})
+        self.choice, self.plot, self.summary = Choice("Plot"), Plot(420), label(role="quiet")
+        self.choice.setMinimumWidth(100)
         buttons = (
             activity.button("Open evaluation…", self._open),
             activity.button("Evaluate…", self._evaluate),

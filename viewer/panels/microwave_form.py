@@ -4,14 +4,15 @@ from dataclasses import asdict
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from clinical.microwave.rigs import RIGS
 from clinical.microwave.scenes import TUMOR_KINDS, Scene
 from clinical.microwave.simulator.designs import POSITIONS_MM
 from formats.errors import InputError
 from formats.quantities import typed_number
-from viewer.panels.details_form import Choice
+from viewer.widgets.choice import Choice
+from viewer.widgets.layouts import form
 
 _NUMBERS = {
     "gland_percent": "Gland, %",
@@ -26,21 +27,15 @@ class SceneForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.choices = {
-            "rig": Choice(list(RIGS)),
-            "tumor": Choice(list(TUMOR_KINDS)),
-            "position": Choice(list(POSITIONS_MM)),
-        }
+        options = {"rig": RIGS, "tumor": TUMOR_KINDS, "position": tuple(POSITIONS_MM)}
+        self.choices = {key: Choice(key.capitalize(), each) for key, each in options.items()}
         self.numbers = {key: QLineEdit() for key in _NUMBERS}
         self.numbers["snr_db"].setPlaceholderText("no noise")
-        form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
-        form.setVerticalSpacing(3)
-        for key, choice in self.choices.items():
-            form.addRow(key.capitalize(), choice)
+        fields = [(key.capitalize(), choice) for key, choice in self.choices.items()]
+        self.setLayout(form(*fields, *zip(_NUMBERS.values(), self.numbers.values(), strict=True)))
+        for choice in self.choices.values():
             choice.activated.connect(self.edited)
-        for key, field in self.numbers.items():
-            form.addRow(_NUMBERS[key], field)
+        for field in self.numbers.values():
             field.textEdited.connect(self.edited)
         self.show_texts({})
         self._defaults = self._texts()
@@ -51,7 +46,7 @@ class SceneForm(QWidget):
     def show_texts(self, changes: dict[str, Any]) -> None:
         defaults = asdict(Scene())
         for key, choice in self.choices.items():
-            choice.setCurrentIndex(max(choice.findText(str(changes.get(key, defaults[key]))), 0))
+            choice.show_key(str(changes.get(key, defaults[key])))
         for key, field in self.numbers.items():
             field.setText(str(changes.get(key, "" if defaults[key] is None else f"{defaults[key]:g}")))
 
@@ -68,5 +63,5 @@ class SceneForm(QWidget):
         return Scene(**values)
 
     def _texts(self) -> dict[str, str]:
-        chosen = {key: choice.currentText() for key, choice in self.choices.items()}
+        chosen = {key: choice.key for key, choice in self.choices.items()}
         return chosen | {key: field.text() for key, field in self.numbers.items()}

@@ -12,6 +12,7 @@ from clinical.treatment.model import DISCLAIMER, SHIPPED
 from clinical.treatment.plans import PLANS
 from formats.progress import Progress
 from viewer.panels.cohort import CohortPanel
+from viewer.widgets.layouts import column, framed
 from viewer.widgets.style import label
 
 _WEIGHTS_SHOWN = 4
@@ -34,8 +35,8 @@ class Bars(QWidget):
                 f"QProgressBar {{ border: none; background: #e3e7ec }} "
                 f"QProgressBar::chunk {{ background: {color} }}"
             )
-            for column, widget in enumerate(widgets):
-                grid.addWidget(widget, row, column)
+            for place, widget in enumerate(widgets):
+                grid.addWidget(widget, row, place)
         if note:
             grid.addWidget(label(note, "quiet"), rows + 1, 0, 1, 3)
 
@@ -61,13 +62,8 @@ class TreatmentPanel(CohortPanel):
             "Percentage points that a detail moves between plans, against a woman of whom nothing is known."
         )
         weights = Bars("Her details that weigh most", note, _WEIGHTS_SHOWN, "#8a94a0")
-        results = QWidget()
-        column = QGridLayout(results)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(plans)
-        column.addWidget(weights)
         self.plans, self.weights = plans, weights
-        super().__init__(results, DISCLAIMER, list(SHIPPED), parent)
+        super().__init__(framed(column(plans, weights), ""), DISCLAIMER, list(SHIPPED), parent)
 
     def load_model(self, source: Path | str) -> TreatmentModel:
         return TreatmentModel.load(source)

@@ -107,7 +107,7 @@ def record_pages(report: Report) -> bytes:
         _add_views(sheet, view_sets.compare_views(report.kept), camera, first=0.2)
     if report.follow_up:
         sheet.heading("Follow-up", room=75)
-        _add_views(sheet, view_sets.plan_views(findings, "Global distance", report.follow_up), camera)
+        _add_views(sheet, view_sets.plan_views(findings, "global", report.follow_up), camera)
     return sheet.finished()
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from meshing.breast import outward
 from meshing.scan import Side
 
-PRESETS = {"Front": 0.0, "Oblique": 40.0, "Side": 90.0}
-"""Degrees from the front, toward the operated side."""
+PRESETS = {0: "Front", 40: "Oblique", 90: "Side"}
+"""By their degrees from the front, toward the operated side."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Camera:
         width, depth, height = (room * (high - low)).tolist()
         return cls((x, y, z), (max(width, depth, 1.0), max(height, 1.0)))
 
-    def preset(self, name: str, side: Side) -> Self:
-        return replace(self, azimuth=PRESETS[name] * outward(side), elevation=0.0)
+    def preset(self, degrees: float, side: Side) -> Self:
+        return replace(self, azimuth=degrees * outward(side), elevation=0.0)
 
     def turned(self, azimuth: float, elevation: float) -> Self:
         return replace(

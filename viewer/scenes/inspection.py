@@ -17,7 +17,7 @@ from viewer.scenes.scene import MARKER, SKIN, TUMOR, WOUND, Layer, Scene3D, pick
 from viewer.scenes.shapes import balls, grid_triangles, octahedra
 
 CUT_FIELDS = {"strain": "Strain", "wound_share": "Wound share", "volume_change": "Volume change"}
-PLANES = {"Sagittal": 0, "Axial": 2, "Coronal": 1}
+PLANES = {"x": "Sagittal", "z": "Axial", "y": "Coronal"}  # by the axis that each is square to
 SIGNED = ("normal_error_mm", "error_x_mm", "error_y_mm", "error_z_mm", "volume_change")
 _FOOTER = "Simulated; no real outcome"
 _OUTSIDE_BRUSH = (0.62, 0.64, 0.67)
@@ -27,7 +27,7 @@ _MOST_ARROWS, _MOST_DOTS, _MOST_TRIANGLES = 160, 15_000, 300_000
 @dataclass(frozen=True)
 class Cut:
     field: str  # of CUT_FIELDS
-    plane: str = "Sagittal"
+    plane: str = "x"  # of PLANES
     offset_mm: float = 0.0  # from the tumor, toward the viewer
 
 
@@ -92,7 +92,7 @@ def cut_scene(case: Inspection, cut: Cut, exaggeration: float = 1.0) -> tuple[Sc
     scale = scale_for(cut.field, values.clip(*np.percentile(values, [0.5, 99.5])))
     colours = scale.colors(np.repeat(values[elements], 3))
     layer = Layer(corners, np.arange(len(corners)).reshape(-1, 3), colours)
-    return _scene(case, f"Simulated, {cut.plane.lower()} cut", (layer,), exaggeration), scale
+    return _scene(case, f"Simulated, {PLANES[cut.plane].lower()} cut", (layer,), exaggeration), scale
 
 
 def framing(camera: Camera, case: Inspection) -> Camera:
@@ -164,7 +164,7 @@ def _tumor_at(case: Inspection, nodes_mm: np.ndarray) -> np.ndarray:
 
 
 def _toward(case: Inspection, cut: Cut) -> np.ndarray:
-    return np.diag([outward(case.site.prepared.breast.side), -1, 1])[PLANES[cut.plane]]
+    return np.diag([outward(case.site.prepared.breast.side), -1, 1])["xyz".index(cut.plane)]
 
 
 def _arrows(starts: np.ndarray, ends: np.ndarray) -> Layer:

@@ -10,29 +10,18 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QGridLayout,
     QLabel,
-    QLayout,
     QLineEdit,
     QPushButton,
-    QScrollArea,
     QWidget,
 )
 
 from formats.errors import InputError
 from formats.quantities import typed_number
-from viewer.widgets.layouts import framed, row
+from viewer.widgets.layouts import row
 from viewer.widgets.style import label
 
 SIDE_CHOICES = {"right": "Patient's RIGHT", "left": "Patient's LEFT"}
 """In the order in which they appear to someone facing her."""
-
-
-def scrolling(layout: QLayout) -> QScrollArea:
-    """For screens that are shorter than the content."""
-    area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(framed(layout, ""))
-    return area
 
 
 def say(widget: QLabel, text: str) -> None:

@@ -1,8 +1,19 @@
-"""Rows, columns, frames and buttons, from which every window is put together."""
+"""Rows, columns, forms, frames and buttons, from which every window is put together."""
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from viewer.widgets.style import label
 
@@ -30,6 +41,23 @@ def framed(layout: QLayout, role: str = "card") -> QFrame:
     frame.setProperty("role", role)
     frame.setLayout(layout)
     return frame
+
+
+def form(*fields: tuple[str, QWidget], spacing: int = 3) -> QFormLayout:
+    """Each field beside its words."""
+    layout = QFormLayout(verticalSpacing=spacing)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for words, field in fields:
+        layout.addRow(label(words, wrap=False), field)
+    return layout
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """For screens that are smaller than the content."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(framed(layout, ""))
+    return area
 
 
 def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:

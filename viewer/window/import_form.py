@@ -1,7 +1,7 @@
 """The questions about a source. The side and the pose are never answered for the user."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from formats.geometry import Geometry
 from formats.landmarks import Landmarks
@@ -10,14 +10,18 @@ from meshing import frames
 from meshing.mri.roles import ROLES, LabelRoles, recognise_roles
 from planner.frame_proposal import BestFrame
 from planner.source import Answers, Source, known_answers
-from viewer.panels.details_form import Choice
+from viewer.widgets.choice import Choice
 from viewer.widgets.controls import SIDE_CHOICES, Segments
-from viewer.widgets.layouts import column, framed
+from viewer.widgets.layouts import column, form, framed
 from viewer.widgets.style import label
 from viewer.window.turning import Turning
 
-MIRRORING = ("Not verified", "Verified: the cue is on its true side", "The scan is mirrored: reflect it")
-_NO_ROLE = "nothing (air)"
+_MIRRORING = {
+    "": "Not verified",
+    "verified": "Verified: the cue is on its true side",
+    "mirrored": "The scan is mirrored: reflect it",
+}
+_ROLES = {"": "nothing (air)"} | {role: role for role in ROLES}
 
 
 class ImportForm(QWidget):
@@ -36,7 +40,9 @@ class ImportForm(QWidget):
         self.side.show_value(given.side)
         self.pose.show_value(given.pose)
         self.units.show_value(given.units or known.units or best.units)
-        self.mirroring = Choice(MIRRORING)
+        self.mirroring = Choice(
+            "Left and right", _MIRRORING, lambda: self.turning.reflect(self.mirroring.key == "mirrored")
+        )
         self.roles: dict[int, Choice] = {}
         is_scan = isinstance(source, Geometry)
         cue = "A mirrored scan looks normal. Check a cue, such as a mole, a scar or the larger breast."
@@ -58,7 +64,6 @@ class ImportForm(QWidget):
         if given.roles:
             self._show_roles(given.roles)
         self.turning.turned.connect(self.edited)
-        self.mirroring.currentTextChanged.connect(lambda text: self.turning.reflect(text == MIRRORING[2]))
         for segments in (self.side, self.pose, self.units):
             segments.chosen.connect(self.edited)
         for choice in (self.mirroring, *self.roles.values()):
@@ -74,43 +79,35 @@ class ImportForm(QWidget):
             self.units.value,
             self._landmarks,
             roles=self._chosen_roles(),
-            side_verified=self.mirroring.currentText() != MIRRORING[0],
+            side_verified=bool(self.mirroring.key),
         )
 
     def use_landmarks(self, landmarks: Landmarks) -> None:
         """They set the axes where they can. Raises ``InputError`` if they do not fit the scan."""
         whole = {"sternal_notch", "left_nipple", "right_nipple"} <= set(landmarks.points)
         if whole and (found := known_answers(self._source, Answers(landmarks=landmarks)).axes):
-            self.mirroring.setCurrentIndex(
-                self.mirroring.currentIndex() % 2
-            )  # Landmarks allow no reflection.
+            if self.mirroring.key == "mirrored":  # Landmarks allow no reflection.
+                self.mirroring.show_key("")
             self.turning.show_axes(found)
         self._landmarks = landmarks
         self.edited.emit()
 
     def _role_table(self) -> QWidget:
-        table = QFormLayout()
-        table.setContentsMargins(0, 0, 0, 0)
-        table.setVerticalSpacing(3)
+        fields = []
         if isinstance(volume := self._source, LabelVolume):
             for value in filter(None, volume.values()):
-                self.roles[value] = Choice([_NO_ROLE, *ROLES])
-                table.addRow(
-                    label(f"{value} {volume.names.get(value, '')[:20]}", wrap=False), self.roles[value]
-                )
+                self.roles[value] = Choice(f"Label {value}", _ROLES)
+                fields.append((f"{value} {volume.names.get(value, '')[:20]}", self.roles[value]))
             if recognised := recognise_roles(volume):
                 self._show_roles(recognised)
-        return framed(table, "")
+        return framed(form(*fields), "")
 
     def _show_roles(self, roles: LabelRoles) -> None:
         for value, choice in self.roles.items():
-            choice.setCurrentText(next((role for role in ROLES if value in getattr(roles, role)), _NO_ROLE))
+            choice.show_key(next((role for role in ROLES if value in getattr(roles, role)), ""))
 
     def _chosen_roles(self) -> LabelRoles | None:
         if not self.roles:
             return None
-        chosen = {
-            role: [value for value, each in self.roles.items() if each.currentText() == role]
-            for role in ROLES
-        }
+        chosen = {role: [value for value, each in self.roles.items() if each.key == role] for role in ROLES}
         return LabelRoles.from_mapping(chosen)

@@ -17,12 +17,12 @@ from planner.source import Answers
 from viewer.model.importing import LANDMARKS, ROOM, Preview, in_plain_words, raw_view
 from viewer.model.opening import ToImport
 from viewer.model.wording import lesion_titles
-from viewer.panels.details_form import Choice
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import MARKER, Pick
 from viewer.scenes.shapes import balls
-from viewer.widgets.controls import Segments, say, scrolling
-from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.choice import Choice
+from viewer.widgets.controls import Segments, say
+from viewer.widgets.layouts import button, column, framed, row, scrolling, shares
 from viewer.widgets.style import label
 from viewer.widgets.views import LinkedViews
 from viewer.widgets.worker import Worker
@@ -44,8 +44,7 @@ class ImportPage(QWidget):
         self.form = ImportForm(arrival.source, arrival.answers, arrival.best)
         self.overrule = QCheckBox("I am sure: overrule the anatomy check.\nEvery picture will say so.")
         self.warnings = label(role="warning")
-        self.lesion = Choice([])
-        self.lesion.setAccessibleName("Tumor to plan on")
+        self.lesion = Choice("Tumor to plan on")
         self.landmarks_button = button("Load landmarks…", self._load_landmarks)
         self.confirm_button = button("Continue", self._confirm, "primary")
         self.message, self.length = label(role="warning"), label(role="heading")
@@ -53,8 +52,7 @@ class ImportPage(QWidget):
         self.views = LinkedViews()
         # The length gives way on a small screen, so that no button loses its R or L.
         tools = row(self.length, label("To correct, choose and click:", "quiet", False), self.tool)
-        tools.setStretch(0, 1)
-        self._tools = framed(tools, "")
+        self._tools = framed(shares(tools, 1), "")
         self._lay_out()
         worker.busy_changed.connect(self._enable)
         worker.busy_changed.connect(self._note_cancelling)

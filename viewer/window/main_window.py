@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QWidget
 
 from planner.case_name import is_saved_case
 from viewer.model import opening
-from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.layouts import button, column, framed, row, shares
+from viewer.widgets.progress import StatusBar
 from viewer.widgets.style import label
 from viewer.window.loader import Loader
 from viewer.window.menus import WITHOUT_CASE, add_menus
 from viewer.window.research import Research
 from viewer.window.start_page import StartPage
-from viewer.window.status import Status
 
 if TYPE_CHECKING:
     from viewer.window.case_view import CaseView
@@ -35,7 +35,7 @@ class MainWindow(QMainWindow):
         self.model: str | Path = "default"
         self.blanked = False
         self._being_replaced = self._said_to_patient = False
-        self.loader, self.research, self.status = Loader(self), Research(self), Status(self._stop)
+        self.loader, self.research, self.status = Loader(self), Research(self), StatusBar(self._stop)
         self.menu_actions = add_menus(self)
         self._collecting = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
         self._collecting.timeout.connect(gc.collect)
@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
         self._lay_out()
         for name, action in self.menu_actions.items():
             action.triggered.connect(lambda _=False, name=name: self._run(name))
-        self.status.watch(self.loader)
+        self.status.progress.watch(self.loader)
         self.loader.failed.connect(self.complain)
         self.loader.busy_changed.connect(self._release_page)
         self.research.model_chosen.connect(self._use_model)
@@ -104,8 +104,7 @@ class MainWindow(QMainWindow):
         for page in (self.start_page, self._blank):
             self._pages.addWidget(page)
         notice = row(self.message, button("Dismiss", lambda: self.complain("")), margin=8)
-        notice.setStretch(0, 1)
-        self._notice = framed(notice, "bar")
+        self._notice = framed(shares(notice, 1), "bar")
         self.setCentralWidget(framed(column(self._notice, self._pages, spacing=0), ""))
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -195,13 +194,13 @@ class MainWindow(QMainWindow):
         old, self.case_view = self.case_view, None
         if old:
             old.shut_down()
-            self.status.forget(old.quick, old.slow, old.writer)
+            self.status.progress.forget(old.quick, old.slow, old.writer)
             self.status.clearMessage()
             self._discard(old)
         if case_view:
             self.case_view = case_view
             self._pages.addWidget(case_view)
-            self.status.watch(case_view.quick, case_view.slow, case_view.writer)
+            self.status.progress.watch(case_view.quick, case_view.slow, case_view.writer)
             case_view.changed.connect(self._refresh)
             case_view.writer.failed.connect(self.complain)
             case_view.files.told.connect(self.status.tell)

@@ -29,7 +29,7 @@ class PatientPage(QWidget):
         self._shown: object = None
         self.arrangement = Segments(_LAYOUTS, "Arrangement")
         self.arrangement.show_value("pair")
-        self.preset = Segments({name: name for name in PRESETS}, "View")
+        self.preset = Segments(PRESETS, "View")
         self.views = LinkedViews()
         self.views.text_px = 16
         self.words, self.when = label(), label(wrap=False)
@@ -47,7 +47,7 @@ class PatientPage(QWidget):
         self.radiotherapy.clicked.connect(lambda given: self._change("", radiotherapy=given))
         self.setFocusProxy(self.months)
 
-    def aim(self, preset: str = "Front") -> None:
+    def aim(self, preset: int = 0) -> None:
         if findings := self._session.findings:
             self.preset.show_value(preset)
             self.views.look(findings.stage.camera().preset(preset, findings.stage.side))

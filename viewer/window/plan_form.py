@@ -15,7 +15,7 @@ from simulate.excision import SIZES_PERCENT
 from simulate.site import Quadrant
 from simulate.tissue import DENSITIES
 from viewer.model.wording import lesion_titles
-from viewer.panels.details_form import Choice
+from viewer.widgets.choice import Choice
 from viewer.widgets.controls import HourField, LengthField, NumberField, Segments
 from viewer.widgets.layouts import button, column, row
 from viewer.widgets.style import label
@@ -44,9 +44,8 @@ class PlanForm(QWidget):
         self._case = case
         self.report_button = button("Paste the &report…", self._ask_report)
         self.density = Segments({density: density for density in DENSITIES}, "Breast density")
-        self.lesion = Choice(lesion_titles(case.tumors))
+        self.lesion = Choice("Tumor in the MRI", lesion_titles(case.tumors))
         self.lesion.setCurrentIndex(lesion)
-        self.lesion.setAccessibleName("Tumor in the MRI")
         self.face = ClockFace(case.side)
         self.sizes = Segments({percent: name.title() for name, percent in SIZES_PERCENT.items()}, "Size")
         self.fields = {

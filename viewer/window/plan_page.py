@@ -9,8 +9,8 @@ from simulate.site import QUADRANT_NAMES
 from viewer.model import wording
 from viewer.model.importing import in_plain_words
 from viewer.model.session import Session
-from viewer.widgets.controls import say, scrolling
-from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.controls import say
+from viewer.widgets.layouts import button, column, framed, row, scrolling, shares
 from viewer.widgets.style import label
 from viewer.window.gauge import ShareGauge
 from viewer.window.menus import Actions
@@ -98,7 +98,6 @@ class PlanPage(QWidget):
         self.source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.case_label.setFixedWidth(160)
         top = row(self.banner, self.source, self.case_label, *self.buttons.values(), margin=8, spacing=8)
-        top.setStretch(1, 1)
         share = column(
             self.problem,
             self.offer_button,
@@ -113,7 +112,11 @@ class PlanPage(QWidget):
         card = framed(column(framed(column(fields), "bar"), share, margin=1, spacing=0))
         card.setFixedWidth(288)
         self.setLayout(
-            column(framed(top, "bar"), row(card, self.results, self.panels, margin=8, spacing=8), spacing=0)
+            column(
+                framed(shares(top, 0, 1), "bar"),
+                row(card, self.results, self.panels, margin=8, spacing=8),
+                spacing=0,
+            )
         )
 
     def _read_form(self, gesture: str) -> None:

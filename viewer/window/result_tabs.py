@@ -14,22 +14,29 @@ from viewer.model import view_sets
 from viewer.model.findings import Findings, Step
 from viewer.model.session import MOST_KEPT, Session
 from viewer.model.view_sets import ViewSet
-from viewer.panels.details_form import Choice
 from viewer.scenes.camera import PRESETS
 from viewer.scenes.scene import Pick
+from viewer.widgets.choice import Choice
 from viewer.widgets.controls import Segments, TextGrid, say
-from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.layouts import button, column, framed, row, shares
 from viewer.widgets.legend import Legend
 from viewer.widgets.style import label
 from viewer.widgets.views import LinkedViews
 
-TABS = ("Plan", "Range", "Symmetry", "Compare", "Positions", "Poses")
-_EXTRA_STEPS: dict[str, tuple[Step, ...]] = {"Positions": ("map",), "Poses": ("poses",)}
+TABS = {
+    "plan": "Plan",
+    "range": "Range",
+    "symmetry": "Symmetry",
+    "compare": "Compare",
+    "map": "Positions",
+    "poses": "Poses",
+}
+_EXTRA_STEPS: dict[str, tuple[Step, ...]] = {"map": ("map",), "poses": ("poses",)}
 _VIEW_SETS = {
-    "Range": view_sets.range_views,
-    "Symmetry": view_sets.symmetry_views,
-    "Positions": view_sets.map_views,
-    "Poses": view_sets.poses_views,
+    "range": view_sets.range_views,
+    "symmetry": view_sets.symmetry_views,
+    "map": view_sets.map_views,
+    "poses": view_sets.poses_views,
 }
 _BESIDE_TABLE_PX, _ALL_CONTROLS_PX = 310, 680
 _GRAB_MM = 8.0
@@ -46,14 +53,13 @@ class ResultTabs(QWidget):
         self._shown: object = None
         self._framed, self._framed_standing = session.first_body, session.findings is not None
         self.tabs = QTabBar(expanding=False)
-        for number, name in enumerate(TABS):
+        for number, name in enumerate(TABS.values()):
             self.tabs.addTab(name)
             self.tabs.setTabToolTip(number, f"Ctrl+{number + 1}")
-        self.preset = Segments({name: name for name in PRESETS}, "View")
-        self.preset.show_value("Front")
+        self.preset = Segments(PRESETS, "View")
+        self.preset.show_value(0)
         self.close_up = QCheckBox("Close up")
-        self.overlay = Choice(list(view_sets.OVERLAYS))
-        self.overlay.setAccessibleName("Overlay")
+        self.overlay = Choice("Overlay", view_sets.OVERLAYS, self.refresh)
         self.views, self.legend, self.table, self.note = (
             LinkedViews(),
             Legend(),
@@ -68,7 +74,6 @@ class ResultTabs(QWidget):
         ]
         self._lay_out()
         self.tabs.currentChanged.connect(lambda: session.want(*_EXTRA_STEPS.get(self.tab, ())))
-        self.overlay.currentIndexChanged.connect(lambda: self.refresh())
         self.preset.chosen.connect(lambda: self._aim())
         self.close_up.clicked.connect(lambda: self._aim())
         self.views.grabs = self._grabs
@@ -78,11 +83,11 @@ class ResultTabs(QWidget):
 
     @property
     def tab(self) -> str:
-        return TABS[self.tabs.currentIndex()]
+        return list(TABS)[self.tabs.currentIndex()]
 
     def refresh(self) -> None:
         session = self._session
-        content = (session.findings, session.kept, session.follow_up, self.tab, self.overlay.currentText())
+        content = (session.findings, session.kept, session.follow_up, self.tab, self.overlay.key)
         state = (*content, session.plan is None, session.problem, session.halted)
         if state != self._shown:
             self._shown = state
@@ -99,7 +104,7 @@ class ResultTabs(QWidget):
 
     @property
     def _comparing(self) -> bool:
-        return self.tab == "Compare" and bool(self._session.kept)
+        return self.tab == "compare" and bool(self._session.kept)
 
     def _show(self, view_set: ViewSet) -> None:
         session, self.view_set = self._session, view_set
@@ -108,16 +113,16 @@ class ResultTabs(QWidget):
             self._aim()
         self.table.show_rows(view_set.table)
         self.legend.show_scale(view_set.scale)
-        self.legend.setVisible(view_set.scale is not None or self.tab == "Plan")
+        self.legend.setVisible(view_set.scale is not None or self.tab == "plan")
         say(self.note, view_set.note)
         self._fit()
-        self.overlay.setVisible(self.tab == "Plan")
+        self.overlay.setVisible(self.tab == "plan")
         self.tabs.setTabText(
-            TABS.index("Compare"), "Compare" + f" ({len(session.kept)})" * bool(session.kept)
+            list(TABS).index("compare"), TABS["compare"] + f" ({len(session.kept)})" * bool(session.kept)
         )
         for number, pair in enumerate(zip(self.recall_buttons, self.discard_buttons, strict=True)):
             for each in pair:
-                each.setVisible(self.tab == "Compare" and number < len(session.kept))
+                each.setVisible(self.tab == "compare" and number < len(session.kept))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
@@ -136,8 +141,7 @@ class ResultTabs(QWidget):
         self.legend.setMinimumWidth(110)
         kept = column(row(None, *self.recall_buttons), row(None, *self.discard_buttons), spacing=3)
         beside = column(row(self.legend, self.overlay, spacing=14), kept, self.note, None, spacing=3)
-        self._numbers = row(column(row(self.table, None), None), beside, margin=10)
-        self._numbers.setStretch(1, 1)
+        self._numbers = shares(row(column(row(self.table, None), None), beside, margin=10), 0, 1)
         card = framed(self._numbers)
         # Tall enough for most tables, so that the views do not jump as numbers arrive.
         card.setMinimumHeight(116)
@@ -169,11 +173,11 @@ class ResultTabs(QWidget):
         return view_set
 
     def _views_of(self, findings: Findings) -> ViewSet:
-        if self.tab == "Compare":
+        if self.tab == "compare":
             hint = f"Keep up to {MOST_KEPT} plans to see them side by side: set a plan, then press Keep plan."
             return ViewSet(view_sets.before_and_after(findings), note=hint)
-        if self.tab == "Plan":
-            view_set = view_sets.plan_views(findings, self.overlay.currentText(), self._session.follow_up)
+        if self.tab == "plan":
+            view_set = view_sets.plan_views(findings, self.overlay.key, self._session.follow_up)
             return replace(view_set, note=view_set.note or _DRAG_HINT * (view_set.scale is None))
         return _VIEW_SETS[self.tab](findings)
 
@@ -187,7 +191,7 @@ class ResultTabs(QWidget):
 
     def _grabs(self, pick: Pick) -> bool:
         findings = self._session.findings
-        if not findings or self._session.problem or self.tab not in ("Plan", "Positions") or pick.view:
+        if not findings or self._session.problem or self.tab not in ("plan", "map") or pick.view:
             return False
         across = self.views.camera.axes[:2] @ (findings.outcome.tumor_mm() - pick.point_mm)
         on_breast = (

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from formats.errors import InputError
 from formats.measurement_ranges import range_of
-from viewer.widgets.controls import SIDE_CHOICES, NumberField, Segments, say, scrolling
-from viewer.widgets.layouts import button, column, framed, row
+from viewer.widgets.controls import SIDE_CHOICES, NumberField, Segments, say
+from viewer.widgets.layouts import button, column, framed, row, scrolling
 from viewer.widgets.style import label
 
 _EACH_SIDE = {

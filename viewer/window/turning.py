@@ -11,8 +11,8 @@ from viewer.widgets.layouts import button, column, row
 from viewer.widgets.style import label
 
 # Each code says where the turn takes the picture's x, y and z.
-_HALF_TURNS = {"Upside down": "RPI", "Turn around": "RAS"}
-_QUARTER_TURNS = {"Clockwise": "IPL", "Sideways": "PRS", "Forward": "LSA"}
+_HALF_TURNS = {"RPI": "Upside down", "RAS": "Turn around"}
+_QUARTER_TURNS = {"IPL": "Clockwise", "PRS": "Sideways", "LSA": "Forward"}
 _UNCLEAR = "Several ways of turning this shape fit alike, so check it yourself. Upside down swaps L and R."
 
 
@@ -29,14 +29,13 @@ class Turning(QWidget):
         self._fitting, self._is_reflected = fitting, False
         self.axes = stated or next(iter(fitting), "LPS")
         self.buttons = {
-            words: button(words, partial(self._turn, turn), "segment")
-            for words, turn in (_HALF_TURNS | _QUARTER_TURNS).items()
+            turn: button(words, partial(self._turn, turn), "segment")
+            for turn, words in (_HALF_TURNS | _QUARTER_TURNS).items()
         }
         self.best_button = button("Turn her as her anatomy fits best", self._turn_to_best)
         self.doubt = label(role="warning")
         halves, quarters = (
-            row(*(self.buttons[words] for words in turns), spacing=3)
-            for turns in (_HALF_TURNS, _QUARTER_TURNS)
+            row(*(self.buttons[turn] for turn in turns), spacing=3) for turns in (_HALF_TURNS, _QUARTER_TURNS)
         )
         # The button that comes and goes is last, so that no other moves from under the mouse.
         self.setLayout(

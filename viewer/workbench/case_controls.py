@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.inspection import CUT_FIELDS, PLANES, Cut
+from viewer.widgets.choice import Choice
 from viewer.widgets.layouts import column, row
-from viewer.workbench.parts import Choice
 
 
 class CaseControls(QWidget):
@@ -19,18 +19,17 @@ class CaseControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.model = Choice("Model", self.content_changed.emit, 135)
-        self.beside = Choice("Second model", self.content_changed.emit, 135)
-        self.overlay = Choice("Overlay", self.content_changed.emit, 200)
+        self.model = Choice("Model", (), self.content_changed.emit, 135)
+        self.beside = Choice("Second model", (), self.content_changed.emit, 135)
+        self.overlay = Choice("Overlay", (), self.content_changed.emit, 200)
         self.lock = QCheckBox("Lock colors")
         self.lock.setToolTip("Keep this range for other models and cases")
         self.low, self.high = (QDoubleSpinBox(minimum=-1e4, maximum=1e4) for _ in range(2))
-        self.exaggeration = Choice("Exaggeration", self.look_changed.emit, 135).offer(
-            {"1": "True size"} | {factor: f"Exaggerated ×{factor}" for factor in ("2", "5", "10")}
-        )
+        factors = {"1": "True size"} | {factor: f"Exaggerated ×{factor}" for factor in ("2", "5", "10")}
+        self.exaggeration = Choice("Exaggeration", factors, self.look_changed.emit, 135)
         self.arrows = QCheckBox("Arrows")
-        self.cut_field = Choice("Cut", self._cut_changed, 135).offer({"": "None"} | CUT_FIELDS)
-        self.plane = Choice("Cut plane", self._cut_changed, 90).offer(PLANES.keys())
+        self.cut_field = Choice("Cut", {"": "None"} | CUT_FIELDS, self._cut_changed, 135)
+        self.plane = Choice("Cut plane", PLANES, self._cut_changed, 90)
         self.offset = QSlider(Qt.Orientation.Horizontal)
         self.offset.setRange(-100, 100)
         self.offset.setAccessibleName("Cut plane's distance from the tumor")
@@ -45,9 +44,8 @@ class CaseControls(QWidget):
         for signal in (*changes, self.lock.toggled, self.arrows.toggled):
             signal.connect(lambda _: self.look_changed.emit())
         self._locked_title = ""
-        first = row("Model", self.model, "beside", self.beside, "Overlay", self.overlay, None)
-        for part in (self.lock, self.low, self.high):
-            first.addWidget(part)
+        colors = self.lock, self.low, self.high
+        first = row("Model", self.model, "beside", self.beside, "Overlay", self.overlay, None, *colors)
         second = row(
             "Shape", self.exaggeration, self.arrows, None, "Cut", self.cut_field, self.plane, self.offset
         )

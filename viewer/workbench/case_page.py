@@ -11,6 +11,7 @@ from planner.study_case import FIELDS, Inspection
 from viewer.scenes import inspection
 from viewer.scenes.scene import Pick, Scene3D
 from viewer.study.plots import save_plot
+from viewer.widgets.controls import say
 from viewer.widgets.layouts import button, column, row, shares
 from viewer.widgets.legend import Legend
 from viewer.widgets.style import label
@@ -86,12 +87,9 @@ class CasePage(WorkbenchPage):
         self.worker.cancel()
         self.case, self.point = case, None
         self.title.setText(f"{case.name}: {case.site.prepared.breast.side.upper()} breast, {case.describe()}")
-        self.note.setText(case.note)
-        self.note.setVisible(bool(case.note))
+        say(self.note, case.note)
         for step in self.steps:
             step.setVisible(in_study)
-        if model:
-            self.controls.model.offer([])
         self.controls.model.offer(case.answers.keys(), model)
         self.controls.beside.offer({"": "no other"} | {name: name for name in case.answers})
         self.views.camera = inspection.framing(self.views.camera, case)

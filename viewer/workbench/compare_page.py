@@ -14,12 +14,13 @@ from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.inspection import shape_layer
 from viewer.scenes.scene import Scene3D
+from viewer.widgets.choice import Choice
 from viewer.widgets.layouts import button, column, row, shares
 from viewer.widgets.legend import Legend
 from viewer.widgets.style import label
 from viewer.widgets.table import TableView
 from viewer.widgets.views import LinkedViews
-from viewer.workbench.parts import CSV, Choice, PathField, WorkbenchPage, card
+from viewer.workbench.parts import CSV, PathField, WorkbenchPage, card
 
 _KINDS = f"Surfaces and clouds ({' '.join('*' + suffix for suffix in GEOMETRY_SUFFIXES)})"
 _OVERLAYS = {"global": "To the nearest point", "surface": "To the surface, signed", "p2p": "Point to point"}
@@ -33,10 +34,10 @@ class ComparePage(WorkbenchPage):
         self.a, self.b = (PathField(f"Shape {name}", "A surface or a cloud", _KINDS) for name in "AB")
         self.paired = QCheckBox("The points correspond, row by row")
         self.align = QCheckBox("First move A rigidly onto B")
-        self.units = Choice("Units").offer({"": "mm"} | {unit: unit for unit in MM_PER_UNIT if unit != "mm"})
-        self.axes = Choice("Axes").offer({"": "as they are"} | {code: code for code in ("LPS", "RAS", "LSA")})
+        self.units = Choice("Units", {"": "mm"} | {unit: unit for unit in MM_PER_UNIT if unit != "mm"})
+        self.axes = Choice("Axes", {"": "as they are"} | {code: code for code in ("LPS", "RAS", "LSA")})
         self.start = button("Compare", self._start, "primary")
-        self.overlay = Choice("Overlay", self._show_views)
+        self.overlay = Choice("Overlay", (), self._show_views)
         self.views, self.legend = LinkedViews(), Legend()
         self.table, self.verdict = TableView("Distances", fitted=True), label()
         self.table.setFixedHeight(145)

@@ -1,13 +1,12 @@
 """Small parts that the workbench's pages share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QComboBox,
     QFileDialog,
     QFrame,
     QLineEdit,
@@ -50,35 +49,6 @@ class WorkbenchPage(QWidget):
                 self.failed.emit(str(error))
             else:
                 self.said.emit(f"Saved {path}")
-
-
-class Choice(QComboBox):
-    """Shows words and holds a key for each. Refilling it is silent, and keeps the choice where it can."""
-
-    def __init__(self, name: str, changed: Callable[[], object] | None = None, width: int = 0) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setToolTip(name)
-        self.setMaxVisibleItems(24)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        if width:
-            self.setFixedWidth(width)
-        if changed:
-            self.currentIndexChanged.connect(lambda _: changed())
-
-    @property
-    def key(self) -> str:
-        return self.currentData() or ""
-
-    def offer(self, words: dict[str, str] | Iterable[str], usual: str | None = None) -> "Choice":
-        words = words if isinstance(words, dict) else {key: key for key in words}
-        wanted = self.key if self.count() and self.key in words else usual
-        with QSignalBlocker(self):
-            self.clear()
-            for key, text in words.items():
-                self.addItem(text, key)
-            self.setCurrentIndex(max(self.findData(wanted), 0))
-        return self
 
 
 class PathField(QWidget):

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox
 
-from formats.progress import Progress
+from formats.progress import Progress, line_by_line, silent
 from formats.writable import check_output, only_run_in
 from planner.study import evaluate, evaluation_folder
 from regress.cohort import Cohort
@@ -15,9 +15,10 @@ from regress.evaluation.budget import BUDGETS
 from regress.evaluation.entrants import MODELS, USUAL_MODELS
 from regress.models import SHIPPED, save_model, train
 from viewer.study.report import check_report_folder, write_report
-from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.choice import Choice
+from viewer.widgets.layouts import button, column, form, row, shares
 from viewer.widgets.style import label
-from viewer.workbench.parts import Choice, PathField, WorkbenchPage, card
+from viewer.workbench.parts import PathField, WorkbenchPage, card
 
 _SEARCHES = {"quick": "Quick: minutes", "long": "Long: hours", "paper": "The paper's ranges: days"}
 
@@ -30,16 +31,16 @@ class RunPage(WorkbenchPage):
     def __init__(self) -> None:
         super().__init__()
         self._model_file: Path | None = None
-        self._stage = ""
+        self._log_stage: Progress = silent
         self.folder = PathField("Cohort folder", "A new folder to simulate into, or one that holds a cohort")
-        self.design = Choice("Design").offer({"paper": "The paper's 288 cases", "wide": "Wide"})
+        self.design = Choice("Design", {"paper": "The paper's 288 cases", "wide": "Wide"})
         self.breasts = PathField("Index of breasts", "Generated shapes", "Table (*.csv *.xlsx)")
         self.shapes, self.limit, self.seed = _count("usual"), _count("all"), _count()
         self.models = {name: QCheckBox(name) for name in MODELS[1:]}
         for name, box in self.models.items():
             box.setChecked(name in USUAL_MODELS)
-        self.search = Choice("Search").offer(_SEARCHES)
-        self.kind = Choice("Kind of model").offer(SHIPPED)
+        self.search = Choice("Search", _SEARCHES)
+        self.kind = Choice("Kind of model", SHIPPED)
         self.simulate = button("Simulate", self._simulate, "primary")
         self.evaluate = button("Evaluate", self._evaluate, "primary")
         self.train = button("Train…", self._train, "primary")
@@ -48,12 +49,12 @@ class RunPage(WorkbenchPage):
         self.log = QPlainTextEdit(readOnly=True, placeholderText="Progress shows here.")
         self.log.setAccessibleName("Progress")
 
-        settings = {"Design": self.design, "Breasts": self.breasts, "Shapes": self.shapes}
+        settings = ("Design", self.design), ("Breasts", self.breasts), ("Shapes", self.shapes)
         cards = (
             card(
                 label("Simulate a cohort", "heading"),
                 "A cancelled run resumes when it is started again with the same settings.",
-                _form(settings | {"Cases": self.limit, "Seed": self.seed}),
+                form(*settings, ("Cases", self.limit), ("Seed", self.seed)),
                 None,
                 self.simulate,
             ),
@@ -61,13 +62,13 @@ class RunPage(WorkbenchPage):
                 label("Score models on held-out patients", "heading"),
                 "Each stands beside no change. Tables and a report go into the cohort's folder.",
                 *self.models.values(),
-                _form({"Search": self.search}),
+                form(("Search", self.search)),
                 self.evaluate,
             ),
             card(
                 label("Train a model", "heading"),
                 "It is fitted on the whole cohort and saved as a file, which can then make the predictions.",
-                _form({"Kind": self.kind}),
+                form(("Kind", self.kind)),
                 None,
                 self.use,
                 self.train,
@@ -75,7 +76,7 @@ class RunPage(WorkbenchPage):
         )
         top = card(shares(row("Cohort folder", self.folder), 0, 1))
         self.setLayout(shares(column(top, shares(row(*cards), 1, 1, 1), self.log, margin=10), 0, 0, 1))
-        self.worker.progressed.connect(self._note_stage)
+        self.worker.progressed.connect(lambda fraction, stage: self._log_stage(fraction, stage))
         self.worker.failed.connect(self.log.appendPlainText)
         for starter in (self.simulate, self.evaluate, self.train):
             self.worker.busy_changed.connect(starter.setDisabled)
@@ -90,7 +91,7 @@ class RunPage(WorkbenchPage):
             self.said.emit(words.partition("\n")[0])
             done(folder)
 
-        self._stage = ""
+        self._log_stage = line_by_line(self.log.appendPlainText)
         self.worker.submit(lambda progress: job(folder, progress), finish)
 
     def _simulate(self) -> None:
@@ -143,20 +144,8 @@ class RunPage(WorkbenchPage):
 
         self._run(job, offer)
 
-    def _note_stage(self, fraction: float, stage: str) -> None:
-        if stage != self._stage:
-            self._stage = stage
-            self.log.appendPlainText(f"{fraction:.0%}  {stage}")
-
 
 def _count(zero_means: str = "") -> QSpinBox:
     box = QSpinBox(maximum=1_000_000)
     box.setSpecialValueText(zero_means)
     return box
-
-
-def _form(fields: dict[str, QWidget]) -> QFormLayout:
-    form = QFormLayout()
-    for words, field in fields.items():
-        form.addRow(words, field)
-    return form

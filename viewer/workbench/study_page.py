@@ -15,10 +15,12 @@ from planner.study import AGAINST, GROUPS, Study
 from planner.study_tables import cases_table, tables
 from viewer.study import plots
 from viewer.study.report import overall_plots
+from viewer.widgets.choice import Choice
+from viewer.widgets.controls import say
 from viewer.widgets.layouts import button, column, row, shares
 from viewer.widgets.style import label
 from viewer.widgets.table import TableView
-from viewer.workbench.parts import CSV, PLOT, Choice, WorkbenchPage, canvas, card
+from viewer.workbench.parts import CSV, PLOT, WorkbenchPage, canvas, card
 
 _MEASURES = {
     "p2p_mean_mm": "Mean error",
@@ -41,17 +43,17 @@ class StudyPage(WorkbenchPage):
     def __init__(self) -> None:
         super().__init__()
         self.study: Study | None = None
-        self._exhibits: dict[str, ResultTable | Callable[[Figure], object]] = {}
+        self._exhibits: dict[str, tuple[str, ResultTable | Callable[[Figure], object]]] = {}
         self.title, self.note = label(role="heading"), label(role="warning")
-        self.filters = {group: Choice(group.capitalize(), self._show_cases) for group in GROUPS}
-        self.model = Choice("Model", self._show_cases)
-        self.measure = Choice("Measure", self._show_cases).offer(_MEASURES)
+        self.filters = {group: Choice(group.capitalize(), (), self._show_cases) for group in GROUPS}
+        self.model = Choice("Model", (), self._show_cases)
+        self.measure = Choice("Measure", _MEASURES, self._show_cases)
         self.cases, self.count = TableView("Cases"), label(role="quiet", wrap=False)
         self.worst = button("Open the worst case", self._open_worst, "primary")
         self.export_cases = button(
             "Cases as CSV…", lambda: self.save("cases.csv", CSV, self.cases.shown().write)
         )
-        self.exhibit = Choice("Plot or table", self._show_exhibit)
+        self.exhibit = Choice("Plot or table", (), self._show_exhibit)
         self.exhibit.setMinimumWidth(200)
         self.plot, self.table, self._stack = canvas("Plot"), TableView("Table"), QStackedWidget()
         self.export_exhibit = button("Save…", self._export_exhibit)
@@ -82,20 +84,18 @@ class StudyPage(WorkbenchPage):
         ]
         notes += [f"{len(cohort.failures)} cases could not be simulated."] * bool(cohort.failures)
         notes += ["No model has been scored on this cohort yet. Do that under Run."] * (not study.results)
-        self.note.setText(" ".join(notes))
-        self.note.setVisible(bool(notes))
+        say(self.note, " ".join(notes))
         for group, choice in self.filters.items():
-            choice.offer([]).offer({"": _ALL[group]} | {level: level for level in study.levels(group)})
-        self.model.offer([]).offer(study.models, study.main_model)
+            choice.offer({"": _ALL[group]} | {level: level for level in study.levels(group)}, "")
+        self.model.offer(study.models, study.main_model or "")
         self._exhibits = {}
         if study.results:
-            self._exhibits["Error by distance from the wound"] = self._draw_by_wound
-            self._exhibits |= {
-                f"Error by {group}": partial(self._draw_by_group, group=group) for group in GROUPS
-            }
-            self._exhibits |= dict(overall_plots(study))
-        self._exhibits |= {table.title: table for table in tables(study)}
-        self.exhibit.offer(self._exhibits.keys())
+            self._exhibits["wound"] = "Error by distance from the wound", self._draw_by_wound
+            for group in GROUPS:
+                self._exhibits[group] = f"Error by {group}", partial(self._draw_by_group, group=group)
+            self._exhibits |= {f"plot {number}": plot for number, plot in enumerate(overall_plots(study))}
+        self._exhibits |= {f"table {table.name}": (table.title, table) for table in tables(study)}
+        self.exhibit.offer({key: title for key, (title, _) in self._exhibits.items()})
         for part in (self.model, self.measure, self.exhibit, self.export_exhibit):
             part.setEnabled(bool(study.results))
         self._show_cases()
@@ -120,7 +120,7 @@ class StudyPage(WorkbenchPage):
         self._show_exhibit()
 
     def _show_exhibit(self) -> None:
-        exhibit = self._exhibits.get(self.exhibit.key)
+        _, exhibit = self._exhibits.get(self.exhibit.key, ("", None))
         self._stack.setCurrentWidget(self.table if isinstance(exhibit, ResultTable) else self.plot)
         if isinstance(exhibit, ResultTable):
             self.table.show_table(exhibit)

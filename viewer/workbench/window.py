@@ -7,20 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QApplication,
-    QFileDialog,
-    QMainWindow,
-    QMessageBox,
-    QProgressBar,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMessageBox, QTabWidget, QWidget
 
 from meshing.distances import to_nearest_point
 from planner.study import Study
 from planner.study_case import Inspection
+from viewer.widgets.controls import say
 from viewer.widgets.layouts import button, column, row, shares
+from viewer.widgets.progress import StatusBar
 from viewer.widgets.style import label
 from viewer.widgets.worker import Worker
 from viewer.workbench.case_page import CasePage
@@ -55,7 +49,7 @@ class Workbench(QMainWindow):
         self._cases.failed.connect(self.complain)
         self._workers.insert(0, self._cases)
 
-        self.tabs, self.failure, self.status = QTabWidget(), label(role="warning"), label(wrap=False)
+        self.tabs, self.failure, self.status = QTabWidget(), label(role="warning"), StatusBar(self._cancel)
         for name, page in pages.items():
             self.tabs.addTab(page, name)
             page.said.connect(self._say)
@@ -72,17 +66,11 @@ class Workbench(QMainWindow):
         centre.setLayout(shares(column(self.tabs, self.failure), 1))
         self.setCentralWidget(centre)
 
-        self.progress, self.cancel = QProgressBar(), button("Cancel", self._cancel, "segment")
-        self.progress.setMaximumWidth(220)
-        self.status.setMinimumWidth(1)
-        self.statusBar().addWidget(self.status, 1)
-        self.statusBar().setFixedHeight(30)
-        for widget in (self.progress, self.cancel):
-            self.statusBar().addPermanentWidget(widget)
+        self.setStatusBar(self.status)
+        self.status.progress.watch(*self._workers)
         for worker in self._workers:
-            worker.progressed.connect(self._show_progress)
-            worker.busy_changed.connect(self._show_busy)
-        self._show_busy(True)
+            worker.busy_changed.connect(self._forget_failure)
+        self.failure.hide()
 
         self.study_page.case_chosen.connect(lambda number: self._open_case(number, self.study_page.model.key))
         self.case_page.stepped.connect(self._step)
@@ -92,7 +80,7 @@ class Workbench(QMainWindow):
 
     @property
     def busy(self) -> bool:
-        return any(worker.busy for worker in self._workers)
+        return self.status.busy
 
     def inspect(self, outcome: "Outcome") -> None:
         """Show a planned case, after running the simulator if it has not run."""
@@ -166,24 +154,14 @@ class Workbench(QMainWindow):
 
     def _say(self, words: str) -> None:
         self.failure.hide()
-        self.status.setText(words)
+        self.status.tell(words)
 
     def complain(self, words: str) -> None:
-        self.failure.setText(words)
-        self.failure.show()
+        say(self.failure, words)
 
-    def _show_progress(self, fraction: float, stage: str) -> None:
-        self.progress.setValue(round(100 * fraction))
-        self.status.setText(stage)
-
-    def _show_busy(self, started: bool) -> None:
-        if started:
+    def _forget_failure(self, is_starting: bool) -> None:
+        if is_starting:
             self.failure.hide()
-        for widget in (self.progress, self.cancel):
-            widget.setVisible(self.busy)
-        if not self.busy:
-            self.progress.reset()
-            self.status.clear()
 
     def _cancel(self) -> None:
         for worker in self._workers:

@@ -24,7 +24,7 @@ def test_her_left_is_on_the_right_of_a_front_view_and_turns_with_her():
     left, right = side_marks(np.array([[-100.0, 0, 0], [100, 50, 50]]))
     assert Camera().project(left.point_mm, SIZE)[0] > 150 > Camera().project(right.point_mm, SIZE)[0]
     assert Camera(azimuth=180).project(left.point_mm, SIZE)[0] < 150
-    side = Camera().preset("Side", "left")
+    side = Camera().preset(90, "left")
     assert side.faces(left.point_mm) and not side.faces(right.point_mm)
 
 

@@ -51,8 +51,8 @@ def test_a_plan_that_leaves_the_breast_is_refused_with_the_nearest_that_fits(use
 
 
 def test_a_cancelled_simulation_says_so_and_can_be_resumed(user, case_view):
-    user.qtbot.waitUntil(user.window.status.stop_button.isVisible, timeout=60_000)
-    user.click(user.window.status.stop_button)
+    user.qtbot.waitUntil(user.window.status.progress.stop_button.isVisible, timeout=60_000)
+    user.click(user.window.status.progress.stop_button)
     assert not case_view.session.busy and "cancelled" in case_view.plan_page.problem.text()
     user.click(case_view.plan_page.resume_button)
     assert case_view.session.busy

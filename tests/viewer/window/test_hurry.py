@@ -41,7 +41,7 @@ def test_a_case_takes_no_command_while_the_next_one_opens_and_is_released_by_can
     assert not (
         case_view.with_patient or case_view.isEnabled() or user.window.menu_actions["save_as"].isEnabled()
     )
-    user.window.status.stop_button.click()
+    user.window.status.progress.stop_button.click()
     user.press(Key.Key_F5)
     assert user.window.case_view is case_view and case_view.with_patient and case_view.isEnabled()
 

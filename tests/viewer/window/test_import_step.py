@@ -65,16 +65,25 @@ def test_the_buttons_turn_her_as_they_say_and_reach_all_24_rotations(qtbot):
     turning = Turning("LPS", ())
     qtbot.addWidget(turning)
 
+    buttons = {each.text(): each for each in turning.buttons.values()}
+
     def after(axes, words):
         turning.show_axes(axes)
-        qtbot.mouseClick(turning.buttons[words], Qt.MouseButton.LeftButton)
+        qtbot.mouseClick(buttons[words], Qt.MouseButton.LeftButton)
         return turning.axes
 
     # The last two letters say where her back and her head then point.
-    assert [after("LPS", words) for words in turning.buttons] == ["RPI", "RAS", "IPL", "PRS", "LSA"]
+    turns = {
+        "Upside down": "RPI",
+        "Turn around": "RAS",
+        "Clockwise": "IPL",
+        "Sideways": "PRS",
+        "Forward": "LSA",
+    }
+    assert {words: after("LPS", words) for words in buttons} == turns
     reached = {"LPS"}
     for _ in range(3):
-        reached |= {after(axes, words) for axes in reached for words in turning.buttons}
+        reached |= {after(axes, words) for axes in reached for words in buttons}
     assert reached == set(frames.ROTATIONS)
 
 

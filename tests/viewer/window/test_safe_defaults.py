@@ -11,7 +11,7 @@ from meshing.mri import LabelRoles
 from planner.frame_proposal import BestFrame, best_frame
 from planner.outcome import DISCLAIMER
 from planner.source import Answers
-from viewer.window.import_form import MIRRORING, ImportForm
+from viewer.window.import_form import ImportForm
 from viewer.window.report_dialog import ReportDialog
 from viewer.window.result_tabs import TABS
 
@@ -62,9 +62,9 @@ def test_units_are_proposed_only_when_one_reading_is_plausible(form_for, generat
 def test_a_scan_is_reflected_only_when_the_user_says_so(form_for, generated_cloud):
     form = form_for(Geometry(generated_cloud, axes="LPS"))
     assert (form.answers().axes, form.answers().side_verified) == ("LPS", False)
-    form.mirroring.setCurrentText(MIRRORING[1])
+    form.mirroring.show_key("verified")
     assert (form.answers().axes, form.answers().side_verified) == ("LPS", True)
-    form.mirroring.setCurrentText(MIRRORING[2])
+    form.mirroring.show_key("mirrored")
     assert form.answers().axes == "RPS"
 
 

@@ -281,7 +281,7 @@ def test_a_cohort_is_simulated_and_a_model_trained_cancelled_and_made_active(use
         QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "cancelled.model"), "")
     )
     user.bot.mouseClick(page.train, LEFT)
-    user.click(user.window.cancel)
+    user.click(user.window.status.progress.stop_button)
     assert not page.use.isEnabled()
     path = user.save(page.train, "mine.model")
     assert not (tmp_path / "cancelled.model").exists()
