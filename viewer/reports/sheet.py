@@ -54,7 +54,9 @@ class Sheet(FPDF):
 
     def header(self) -> None:
         self.paragraph(*self._title, bold=True, after=0.5)
-        self.paragraph(self._subject, 9.5, ACCENT, bold=True)
+        # A label that no font here prints is spelled out, and would push her one page onto two.
+        is_long = self._height(self._subject, self.epw, 9.5, bold=True) > 4 * self._line_mm(9.5)
+        self.paragraph(self._subject, 6.5 if is_long else 9.5, ACCENT, bold=True)
         self.line(self.l_margin, self.y, self.l_margin + self.epw, self.y)
         self.ln(3.5)
 
