@@ -7,7 +7,6 @@ patient's page.
 """
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -26,10 +25,12 @@ def consult(window, path, number):
     window.open_path(path)
     wait()
     if page := window.entry:
-        page.form.show_answers(
-            replace(page.form.answers(), side="left", pose="prone", axes="LPS", units="mm")
-        )
-        page.form.edited.emit()
+        for segments, answer in (
+            (page.form.side, "left"),
+            (page.form.pose, "prone"),
+            (page.form.units, "mm"),
+        ):
+            segments.buttons[answer].click()
         wait()
         page.confirm_button.click()
         wait()

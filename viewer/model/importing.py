@@ -48,10 +48,7 @@ def raw_view(source: Source, answers: Answers) -> tuple[Scene3D, Camera]:
     if triangles is not None and 0 < len(triangles) <= _RAW_TRIANGLES:
         body = Layer(scale * frames.to_lps_mm(points, axes, "mm"), frames.to_lps_winding(triangles, axes))
     else:
-        # Dots hide nothing behind them, so only their shade tells her front from her back.
         body = specks(sample, 4.5, SKIN)
-        shade = np.interp(body.points_mm[:, 1], np.percentile(sample[:, 1], [0, 95]), [1.1, 0.3])
-        body = replace(body, color=np.outer(shade, SKIN))
     scene = Scene3D(
         "She should face you, head up", caption, (body,), _direction_marks(sample), footer=_FOOTER
     )

@@ -52,5 +52,5 @@ def octahedra(centres_mm: np.ndarray, radius_mm: float) -> tuple[np.ndarray, np.
 def specks(centres_mm: np.ndarray, radius_mm: float, color: Color) -> Layer:
     """A cloud's points as small octahedra, darker toward her back so that the eye sees depth."""
     points, triangles = octahedra(centres_mm, radius_mm)
-    shade = 1 - 0.6 * (points[:, 1:2] - points[:, 1].min()) / np.ptp(points[:, 1])
+    shade = np.interp(points[:, 1:2], np.percentile(centres_mm[:, 1], [0, 95]), [1.1, 0.3])
     return Layer(points, triangles, shade * color, normals=np.tile(_CORNERS, (len(centres_mm), 1)))
