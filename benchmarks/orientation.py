@@ -1,4 +1,4 @@
-"""How well the anatomy checks a scan's axes and pose, and what a tilt does: python benchmarks/orientation.py"""
+"""How well the anatomy checks a scan's axes and pose, and what a tilt does."""
 
 import argparse
 import time
@@ -52,7 +52,7 @@ def rotations():
             ]
         )
     print(
-        "| Scans | Right answers doubted | Right rotation proposed | Wrong ones refused | Wrong pose noticed | CPU s |"
+        "| Scans | Right answers doubted | Right axes proposed | Wrong refused | Wrong pose noticed | CPU s |"
     )
     for group, values in rows.items():
         shares = " | ".join(f"{100 * share:.1f} %" for share in np.mean(values, axis=0)[:4])
@@ -91,7 +91,7 @@ def tilts():
 
 
 def mirrored():
-    """Each real chest's left half with its mirror image, and generic bodies, which are symmetric as they are."""
+    """Each real chest's left half with its mirror image, and generic bodies, which are symmetric."""
     scans = [scan for group, scan, _ in real_scans() if group != "clouds"]
     halves = []
     for scan in scans:

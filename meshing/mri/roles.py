@@ -6,21 +6,10 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 from formats.errors import InputError
+from formats.segment_names import contents_named
 from formats.volumes import LabelVolume
 
-# A name gives a role only if all of it matches, apart from its number and the words in _ASIDES.
-_LESION = "(lesion|mass|nodule|tumou?r|tissue)"
-_NAMES = {
-    "tissue": "((whole|normal|healthy|soft|fatty|fat|adipose|dense|mammary|(fibro ?)?glandular) )*"
-    "(tissue|fat|adipose|glands?|(fibro ?)?glandular|fgt|parenchyma|body|torso)",
-    "skin": "skin",
-    "muscle": "(chest ?wall|pectoral(is)?( major| minor)?|pec)( muscles?)?|(chest )?muscles?( tissue)?",
-    "malignant": "((primary|index|main|malignant|invasive|ductal|lobular) )*(tumou?rs?|cancer|carcinoma)"
-    f"( in situ| {_LESION})?|(malignant|cancerous|dcis|idc|ilc)( {_LESION})?|malignancy",
-    "benign": f"benign( {_LESION})?|(benign |simple )?(cysts?|fibroadenomas?)",
-}
-_BREAST = {"breast", "breasts"}
-_ASIDES = {"left", "right", "l", "r", "lt", "rt", "both", "mask", "label", "seg", "segment", "segmentation"}
+_ROLE_OF: dict[str | None, str] = dict.fromkeys(("fat", "gland"), "tissue")
 
 
 @dataclass(frozen=True)
@@ -80,9 +69,5 @@ def recognise_roles(volume: LabelVolume) -> LabelRoles | None:
 
 
 def _role_named(name: str) -> str | None:
-    # A sign, as in "tumor?" or "tumor + 10", stays a word that nothing matches.
-    words = re.findall(r"[^\W\d_]+|[^\w\s(),.-]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).lower())
-    phrase = " ".join(word for word in words if word not in _ASIDES | _BREAST)
-    if phrase in ("", "whole", "normal", "healthy"):
-        return "tissue" if _BREAST.intersection(words) else None
-    return next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, phrase)), None)
+    contents = contents_named(name)
+    return contents if contents in ROLES else _ROLE_OF.get(contents)
