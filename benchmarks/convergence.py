@@ -7,11 +7,11 @@ from real_data import sources
 from refinement import split_in_eight
 
 from planner import open_case
-from simulate.excision import Surgery, excise
+from simulate.body.prepared import prepare
+from simulate.body.site import QUADRANTS, Site
+from simulate.body.tissue import Tissue
 from simulate.operation import operate
-from simulate.prepared import prepare
-from simulate.site import QUADRANTS, Site
-from simulate.tissue import Tissue
+from simulate.operations.excision import Surgery, excise
 
 
 def main():

@@ -13,7 +13,7 @@ from meshing.solid import Region
 from meshing.triangles import tetrahedron_volumes
 from planner import InputError, Plan, open_case, predict, simulate
 from planner.case_file import Consultation, save_consultation
-from simulate.site import QUADRANTS
+from simulate.body.site import QUADRANTS
 
 
 def measured(case, density, quadrant):

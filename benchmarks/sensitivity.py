@@ -6,12 +6,12 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 from regress.shapes import generated_breast
-from simulate.excision import Surgery, excise
+from simulate.body.prepared import prepare
+from simulate.body.site import Site
+from simulate.body.tissue import Tissue
 from simulate.healing import DAYS_PER_MONTH, Healing
 from simulate.operation import operate
-from simulate.prepared import prepare
-from simulate.site import Site
-from simulate.tissue import Tissue
+from simulate.operations.excision import Surgery, excise
 
 # PMID 18411005. The middle of weeks 9 to 14, and half a year for "later", are our reading.
 WEEKS, CAVITY_ML = np.array([3, 8, 11.5, 26]), np.array([47, 30, 21, 9])

@@ -17,7 +17,7 @@ import numpy as np
 
 from meshing.mesher import ELEMENTS_ACROSS, mesh_solid
 from regress.shapes import mound_on_slab
-from simulate.tissue import Tissue
+from simulate.body.tissue import Tissue
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"

@@ -114,7 +114,7 @@ def plan_from(arguments: argparse.Namespace, saved: "Plan | None" = None) -> "Pl
     from dataclasses import asdict
 
     from planner.plan import LENGTH_FIELDS, Plan, typed_lengths_mm
-    from simulate.excision import SIZES_PERCENT
+    from simulate.operations.excision import SIZES_PERCENT
 
     given = {name: value for name in _PLAN_FIELDS if (value := getattr(arguments, name)) is not None}
     given |= typed_lengths_mm({name: given[name] for name in LENGTH_FIELDS if name in given})

@@ -17,7 +17,8 @@ from cli.options import (
 from formats.errors import InputError
 from formats.writable import ResultFolder, check_output
 from planner.case_name import is_saved_case
-from viewer.reports.result_folder import result_folder, result_names
+from planner.result_names import SUMMARY, result_names
+from viewer.reports.result_folder import result_folder
 
 if TYPE_CHECKING:
     from planner.case_file import Consultation
@@ -67,10 +68,10 @@ def _check(arguments: argparse.Namespace) -> None:
 
 def _predict(arguments: argparse.Namespace) -> Reply:
     folder = result_folder(arguments.out, files_read(arguments))
-    folder.check(result_names(arguments.simulate, bool(arguments.follow_up)))
+    folder.check([SUMMARY, *result_names(arguments.simulate, arguments.simulate, bool(arguments.follow_up))])
     with mesher_for(arguments.source) as mesher:
         from planner.follow_up import load_follow_up
-        from planner.outcome import predict, simulate
+        from planner.predicting import predict, simulate
         from regress.models import SHIPPED
 
         _check(arguments)

@@ -20,8 +20,9 @@ from formats.errors import InputError
 from formats.progress import Progress
 from formats.writable import check_output
 from planner.case_name import is_saved_case
+from planner.result_names import SUMMARY, result_names
 from viewer.canvas.display import has_display
-from viewer.reports.result_folder import result_folder, result_names
+from viewer.reports.result_folder import result_folder
 
 if TYPE_CHECKING:
     from formats.child import Child
@@ -76,7 +77,7 @@ def _arrival(arguments: argparse.Namespace, progress: Progress, mesher: "Child |
     from meshing.mri import LabelRoles
     from meshing.orientation import Contradiction
     from planner.case import case_from
-    from planner.outcome import predict
+    from planner.predicting import predict
     from planner.source import Answers, draft_from, known_answers
     from viewer.model import opening
     from viewer.model.session import Opened
@@ -118,12 +119,12 @@ def _demo(arguments: argparse.Namespace) -> Reply:
     from meshing.isolated import meshing_child
 
     folder, progress = result_folder(arguments.out or _DEMO_FOLDER), progress_to_stderr()
-    folder.check(result_names(simulated=True, follow_up=False))
+    folder.check([SUMMARY, *result_names(simulated=True, ranged=True)])
     with meshing_child() as mesher:
         from planner.case import case_from
         from planner.case_file import Consultation
         from planner.generic import DEMO_PLAN, demo_draft
-        from planner.outcome import predict, simulate
+        from planner.predicting import predict, simulate
 
         case = case_from(demo_draft(), progress, mesher)
     outcome = simulate(predict(case, DEMO_PLAN, progress=progress), progress)

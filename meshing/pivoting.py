@@ -7,7 +7,7 @@ import scipy
 
 from meshing.scan import Surface
 from meshing.solid import Solid, voxels_inside
-from meshing.triangles import edges_with_counts, largest_patch
+from meshing.triangles import edges_with_counts, largest_patch, plane_normals
 
 # Fewer points bridge wider gaps, so these are tried in turn. The paper's clouds have 1,900.
 _SAMPLE_COUNTS = (1500, 1000, 600)
@@ -68,8 +68,7 @@ def pivot(samples_mm: np.ndarray, propagate: bool) -> Surface:
     tree = scipy.spatial.KDTree(samples)
     distances, neighbours = tree.query(samples, min(10, len(samples)))
     spacing = float(distances[:, 1].mean())
-    patches = samples[neighbours] - samples[neighbours].mean(axis=1, keepdims=True)
-    normals = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1][:, :, 0]
+    normals = plane_normals(samples[neighbours])
     probes = normals * spacing * np.array([1.0, 2.0, 4.0, 8.0, 16.0])[:, None, None]
     room = (tree.query(samples + probes)[0] - tree.query(samples - probes)[0]).sum(axis=0)
     normals *= np.where(room < 0, -1, 1)[:, None]

@@ -91,3 +91,9 @@ def boundary_faces(tetrahedra: np.ndarray) -> np.ndarray:
     keys = np.ravel_multi_index(tuple(np.sort(faces, axis=1).T), (tetrahedra.max() + 1,) * 3)
     _, first, counts = np.unique(keys, return_index=True, return_counts=True)
     return faces[first[counts == 1]]
+
+
+def plane_normals(patches: np.ndarray) -> np.ndarray:
+    """The normal, of either sign, of the plane that best fits each of (patches, points, 3)."""
+    offsets = patches - patches.mean(axis=1, keepdims=True)
+    return np.linalg.eigh(offsets.transpose(0, 2, 1) @ offsets)[1][:, :, 0]

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from formats.errors import InputError
     from planner.case import Case, open_case
-    from planner.outcome import Outcome, predict, simulate
+    from planner.outcome import Outcome
     from planner.plan import Plan, PlanDoesNotFit
+    from planner.predicting import predict, simulate
     from planner.report_text import ReportReading, read_report
 
 __all__ = [
@@ -27,7 +28,7 @@ __all__ = [
     "read_report",
     "simulate",
 ]
-_HOMES = ("planner.plan", "planner.report_text", "planner.case", "planner.outcome")
+_HOMES = ("planner.plan", "planner.report_text", "planner.case", "planner.outcome", "planner.predicting")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,9 +1,9 @@
-"""One patient's breast, meshed, with the chest around it."""
+"""One patient's breasts, meshed, with the chest around them."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -20,9 +20,10 @@ from meshing.rigid import RigidMotion
 from meshing.scan import Pose, Side, Surface, other_side
 from meshing.torso import Markup
 from planner.source import Answers, Draft, Kind, caveats, draft_from, read_source
-from simulate.prepared import prepare
-from simulate.site import Site
-from simulate.tissue import DENSITIES, Density, Tissue
+from simulate.body.prepared import prepare
+from simulate.body.site import Site
+from simulate.body.tissue import DENSITIES, Density, Tissue
+from simulate.physics import Physics
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +31,8 @@ class Case:
     """LPS millimetres, levelled and in the scanned pose. It holds no path and no name."""
 
     kind: Kind
-    breast: Breast  # the one to be operated on
-    other: Breast | None = None
+    side: Side  # of the breast with the tumor
+    breasts: dict[Side, Breast]  # that one, and the other where the source shows it
     chest: Surface | None = None  # with both breasts
     markup: Markup = field(default_factory=Markup)
     tumors: tuple[Lesion, ...] = ()  # from an MRI's labels, largest first
@@ -40,13 +41,18 @@ class Case:
     seconds: dict[str, float] = field(default_factory=dict)
     to_source: RigidMotion = field(default_factory=RigidMotion)  # undoes the levelling
     overruled: bool = False  # The anatomy contradicts the answers that it was opened with.
+    physics: Physics = field(default_factory=Physics)
     sites: dict[tuple[Side, Density], Site] = field(default_factory=dict, repr=False)
     """The densities that have been prepared so far."""
     _locks: dict[tuple[Side, Density], Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
-    def side(self) -> Side:
-        return self.breast.side
+    def breast(self) -> Breast:
+        return self.breasts[self.side]
+
+    @property
+    def other(self) -> Breast | None:
+        return self.breasts.get(other_side(self.side))
 
     @property
     def generic(self) -> bool:
@@ -56,15 +62,14 @@ class Case:
     def caveats(self) -> tuple[str, ...]:
         return caveats(self.kind, self.overruled)
 
-    def site(self, density: Density, progress: Progress = silent, breast: Breast | None = None) -> Site:
+    def site(self, density: Density, progress: Progress = silent, side: Side | None = None) -> Site:
         """The breast unloaded and in every pose. The first call for a density takes a second or two."""
         if density not in DENSITIES:
             raise InputError(f"Breast density is a letter from A to D, not {density!r}.")
-        breast = breast or self.breast
-        key = breast.side, density
+        key = side or self.side, density
         with self._locks.setdefault(key, Lock()):
             if key not in self.sites:
-                self.sites[key] = Site(prepare(breast, Tissue(density), progress))
+                self.sites[key] = Site(prepare(self.breasts[key[0]], Tissue(density, self.physics), progress))
         return self.sites[key]
 
 
@@ -79,6 +84,7 @@ def open_case(
     nipple: tuple[float, float, float] | None = None,
     labels: str | None = None,
     overrule_anatomy: bool = False,
+    physics: Physics | None = None,
     progress: Progress = silent,
     child: Child | None = None,
 ) -> Case:
@@ -93,7 +99,7 @@ def open_case(
     with nullcontext(child) if child else meshing_child() as mesher:
         case = case_from(draft_from(read_source(Path(path)), answers), progress, mesher)
     case.seconds["mesh"] = time.perf_counter() - started
-    return case
+    return replace(case, physics=physics or case.physics)
 
 
 def case_from(draft: Draft, progress: Progress = silent, child: Child | None = None) -> Case:
@@ -109,19 +115,19 @@ def case_from(draft: Draft, progress: Progress = silent, child: Child | None = N
         )
 
     opposite = other_side(draft.side)
-    other, warnings = None, list(draft.warnings)
+    warnings = list(draft.warnings)
     with ThreadPoolExecutor(1) as pool:
         pending = pool.submit(mesh, opposite) if opposite in draft.markup.outlines_mm else None
-        breast = mesh(draft.side)
+        breasts = {draft.side: mesh(draft.side)}
         try:
-            other = pending.result() if pending else None
+            breasts |= {opposite: pending.result()} if pending else {}
         except InputError as error:
             warnings.append(f"The {opposite} breast is left out. {error}")
     seconds = {"mesh": time.perf_counter() - started}
     return Case(
         draft.kind,
-        breast,
-        other,
+        draft.side,
+        breasts,
         draft.chest,
         draft.markup,
         draft.tumors,

@@ -10,22 +10,27 @@ import numpy as np
 from formats.archive import ArchiveFormat
 from meshing.breast import Breast, checked_cells, checked_points
 from meshing.mri import Lesion
+from meshing.nearest import Attachment
 from meshing.rigid import RigidMotion
-from meshing.scan import Surface
+from meshing.scan import SIDES, Side, Surface
 from meshing.torso import Markup
 from planner.case import Case
-from planner.follow_up import FollowUp
+from planner.change import Change, OutcomeRange
+from planner.follow_up import FollowUp, follow_up_summary
 from planner.outcome import Outcome
-from planner.placement import place
+from planner.placement import Placement, place
 from planner.plan import Plan
+from planner.result_names import result_names
 from planner.source import Kind
 from regress.regressor import Prediction
+from simulate.body.prepared import PreparedBreast
+from simulate.body.site import QUADRANTS, Site
+from simulate.body.tissue import DENSITIES, Tissue
 from simulate.operation import SIMULATOR_VERSION
-from simulate.prepared import PreparedBreast
-from simulate.site import Site
-from simulate.tissue import DENSITIES, Tissue
+from simulate.operations.excision import Excision
+from simulate.physics import Physics
 
-CASE_FORMAT = ArchiveFormat("case", 1)
+CASE_FORMAT = ArchiveFormat("case", 2)
 _OTHER_SIMULATOR = (
     "This case was prepared by another version of the simulator. Import its source again to plan on it."
 )
@@ -40,6 +45,15 @@ class Consultation:
     follow_up: FollowUp | None = None
     label: str = ""  # typed by the user; the only text about the patient
     notes: dict[str, Any] = field(default_factory=dict)  # JSON values, such as the side panels' state
+
+    def summary(self) -> dict[str, Any]:
+        """That of the current outcome, with her later scan's figures if there is one."""
+        assert self.current
+        summary = self.current.summary()
+        if self.follow_up:
+            summary["follow_up"] = follow_up_summary(self.current, self.follow_up)
+            summary["files"] = result_names(bool(self.current.simulated), bool(summary["range"]), True)
+        return summary
 
 
 def save_consultation(consultation: Consultation, path: Path) -> None:
@@ -57,6 +71,7 @@ def save_consultation(consultation: Consultation, path: Path) -> None:
     header = {
         "kind": case.kind,
         "simulator_version": SIMULATOR_VERSION,
+        "physics": case.physics.to_dict(),
         "markup": case.markup.to_json(),
         "tumors": [asdict(tumor) | {"centroid_mm": tumor.centroid_mm.tolist()} for tumor in case.tumors],
         "side_verified": case.side_verified,
@@ -102,10 +117,11 @@ def _surface(arrays: Arrays, prefix: str) -> Surface:
 def _case(header: Mapping[str, Any], arrays: Arrays) -> Case:
     kinds = get_args(Kind)
     is_older = header.get("simulator_version", 1) != SIMULATOR_VERSION
+    breasts = [Breast.from_arrays(arrays, name) for name in ("breast", "other") if f"{name}.side" in arrays]
     case = Case(
         kinds[kinds.index(header["kind"])],
-        Breast.from_arrays(arrays, "breast"),
-        Breast.from_arrays(arrays, "other") if "other.side" in arrays else None,
+        arrays["breast.side"].item(),
+        {breast.side: breast for breast in breasts},
         _surface(arrays, "chest") if "chest.points" in arrays else None,
         Markup.from_json(header["markup"]),
         tuple(
@@ -116,12 +132,13 @@ def _case(header: Mapping[str, Any], arrays: Arrays) -> Case:
         tuple(dict.fromkeys([*map(str, header["warnings"]), *[_OTHER_SIMULATOR] * is_older])),
         to_source=RigidMotion.from_json(header["to_source"]) if "to_source" in header else RigidMotion(),
         overruled=bool(header.get("overruled")),
+        physics=Physics.from_dict(header.get("physics", {})),
     )
-    for breast in filter(None, (case.breast, case.other)):
+    for breast in breasts:
         for density in DENSITIES:
             if f"{breast.side}.{density}.unloaded" in arrays:
                 prepared = PreparedBreast.from_arrays(
-                    breast, Tissue(density), arrays, f"{breast.side}.{density}"
+                    breast, Tissue(density, case.physics), arrays, f"{breast.side}.{density}"
                 )
                 case.sites[breast.side, density] = Site(prepared)
     return case
@@ -129,8 +146,28 @@ def _case(header: Mapping[str, Any], arrays: Arrays) -> Case:
 
 def _stored(outcome: Outcome, prefix: str, arrays: Arrays) -> dict[str, Any]:
     """Adds the outcome's arrays to ``arrays``, and returns its header."""
-    prediction = outcome.prediction
-    named = {"predicted": outcome.predicted_mm, "simulated": outcome.simulated_nodes_mm}
+    changes = {
+        side: _stored_change(change, prefix if side == outcome.case.side else f"{prefix}.other", arrays)
+        for side, change in outcome.changes.items()
+    }
+    return {
+        "plan": asdict(outcome.plan),
+        "predicted_by": outcome.predicted_by,
+        "warnings": outcome.warnings,
+        "changes": changes,
+    }
+
+
+def _stored_change(change: Change, prefix: str, arrays: Arrays) -> dict[str, Any]:
+    prediction, placement, span = change.prediction, change.placement, change.range
+    named = {
+        "predicted": change.predicted_mm,
+        "simulated": change.simulated_nodes_mm,
+        "tumor_nodes": placement.tumor.nodes,
+        "tumor_weights": placement.tumor.weights,
+    }
+    if span:
+        named |= {"milder": span.milder.points_mm, "stronger": span.stronger.points_mm}
     if prediction:
         named |= {
             "spread": prediction.spread_mm,
@@ -138,36 +175,59 @@ def _stored(outcome: Outcome, prefix: str, arrays: Arrays) -> dict[str, Any]:
             "features": prediction.features,
         }
     arrays |= {f"{prefix}.{name}": array for name, array in named.items() if array is not None}
-    return {
-        "plan": asdict(outcome.plan),
-        "predicted_by": outcome.predicted_by,
-        "feature_names": prediction and prediction.feature_names,
-        "warnings": outcome.warnings,
-    }
+    arrays |= placement.excision.to_arrays(prefix)
+    return {"quadrant": placement.quadrant, "feature_names": prediction and prediction.feature_names}
 
 
 def _outcome(case: Case, stored: Mapping[str, Any], prefix: str, arrays: Arrays) -> Outcome:
     plan = Plan(**stored["plan"])
-    site = case.sites[case.side, plan.density]
-    placement = place(case, site, plan)
-    pre_mm = site.prepared.skin().points_mm
-    predicted_mm = checked_points(arrays[f"{prefix}.predicted"], len(pre_mm))
+    headers = stored.get("changes", {case.side: stored})  # Format 1 knows one breast.
+    changes = {
+        side: _change(case, side, plan, headers[side], prefix + ".other" * (side != case.side), arrays)
+        for side in SIDES
+        if side in headers or side == case.side
+    }
     seconds: dict[str, float | None] = dict.fromkeys(("mesh", "prepare", "predict", "simulate"), 0.0)
-    warnings = tuple(map(str, stored["warnings"]))
-    outcome = Outcome(
-        case, plan, site, placement, predicted_mm, str(stored["predicted_by"]), None, None, warnings, seconds
+    return Outcome(
+        case, plan, changes, str(stored["predicted_by"]), tuple(map(str, stored["warnings"])), seconds
     )
+
+
+def _change(
+    case: Case, side: Side, plan: Plan, stored: Mapping[str, Any], prefix: str, arrays: Arrays
+) -> Change:
+    site = case.sites[side, plan.density]
+    own = {
+        name.removeprefix(f"{prefix}."): array
+        for name, array in arrays.items()
+        if name.startswith(f"{prefix}.")
+    }
+    pre, breast = site.prepared.skin(), site.prepared.breast
+    count = len(pre.points_mm)
+    if "quadrant" in stored:
+        tumor = Attachment(
+            checked_cells(own["tumor_nodes"], 4, len(breast.nodes_mm)),
+            np.asarray_chkfinite(own["tumor_weights"], float).reshape(own["tumor_nodes"].shape),
+        )
+        excision = Excision.from_arrays(
+            arrays, prefix, plan.months, plan.radiotherapy, len(breast.tetrahedra)
+        )
+        placement = Placement(excision, QUADRANTS[QUADRANTS.index(stored["quadrant"])], tumor)
+    else:  # Format 1 holds only the plan and the poses, from which these follow.
+        placement = place(case, site, plan)
+    change = Change(site, placement, checked_points(own["predicted"], count))
     if names := stored["feature_names"]:
-        interval = arrays.get(f"{prefix}.interval")
         prediction = Prediction(
-            predicted_mm - pre_mm,
-            arrays[f"{prefix}.spread"].reshape(len(pre_mm)),
-            None if interval is None else interval.reshape(len(pre_mm)),
-            arrays[f"{prefix}.features"].reshape(len(pre_mm), len(names)),
+            change.predicted_mm - pre.points_mm,
+            own["spread"].reshape(count),
+            own["interval"].reshape(count) if "interval" in own else None,
+            own["features"].reshape(count, len(names)),
             tuple(map(str, names)),
         )
-        outcome = replace(outcome, prediction=prediction)
-    if f"{prefix}.simulated" in arrays:
-        nodes = checked_points(arrays[f"{prefix}.simulated"], len(case.breast.nodes_mm))
-        outcome = replace(outcome, simulated_nodes_mm=nodes)
-    return outcome
+        change = replace(change, prediction=prediction)
+    if "simulated" in own:
+        change = replace(change, simulated_nodes_mm=checked_points(own["simulated"], len(breast.nodes_mm)))
+    if "milder" in own:
+        skins = (Surface(checked_points(own[name], count), pre.triangles) for name in ("milder", "stronger"))
+        change = replace(change, range=OutcomeRange(*skins))
+    return change

@@ -12,7 +12,7 @@ from meshing.nearest import nearest_on_surface
 from meshing.scan import Pose, Surface
 from meshing.triangles import area_vectors, averaging, point_normals, unit
 from planner.case import Case
-from simulate.tissue import Density
+from simulate.body.tissue import Density
 
 _ON_SKIN_MM = 7.0
 _SMOOTHING_PASSES = 4  # The chest's triangles are finer than the simulator's, whose edges would show.
@@ -41,7 +41,7 @@ class PosedChest:
         points = case.chest.points_mm
         carries = [_carry(case.chest, breast) for breast in breasts]
         for breast, carry in zip(breasts, carries, strict=True):
-            posed = case.site(density, progress, breast).prepared.skin(pose)
+            posed = case.site(density, progress, breast.side).prepared.skin(pose)
             points = points + carry @ (posed.points_mm - breast.skin.points_mm)
         return cls(
             Surface(points, case.chest.triangles),

@@ -199,7 +199,7 @@ def _aligned(a: Geometry, b: Geometry, paired: bool) -> tuple[Geometry, dict[str
     return replace(a, points=moved), {
         "rotation": found.rotation.tolist(),
         "translation_mm": found.translation_mm.tolist(),
-        "turn_degrees": float(np.degrees(Rotation.from_matrix(found.rotation).magnitude())),
+        "turn_degrees": found.angle_deg,
         "shift_mm": float(np.linalg.norm(moved.mean(axis=0) - a.points.mean(axis=0))),
     }
 
@@ -207,36 +207,15 @@ def _aligned(a: Geometry, b: Geometry, paired: bool) -> tuple[Geometry, dict[str
 def _fitted(a: Geometry, b: Geometry) -> Alignment:
     """The better of two local searches: from where the shapes lie, and from matched centroids."""
     sample, target = _sample(a.points, _ALIGNED_POINTS), _sample(b.points, 10 * _ALIGNED_POINTS)
-    found = [shift_by(np.zeros(3))]
-    for start in (found[0], shift_by(target.mean(axis=0) - sample.mean(axis=0))):
-        if b.triangles is None or len(b.points) > len(target):
-            found.append(_onto_cloud(sample, target, start))
-        else:
-            with suppress(InputError):  # no overlap from that start
-                found.append(align_rigidly(sample, Surface(b.points, b.triangles), start))
-    if len(found) == 1:
+    fixed = target if b.triangles is None or len(b.points) > len(target) else Surface(b.points, b.triangles)
+    found = []
+    for shift in (np.zeros(3), target.mean(axis=0) - sample.mean(axis=0)):
+        with suppress(InputError):  # no overlap from that start
+            found.append(align_rigidly(sample, fixed, shift_by(shift)))
+    if not found:
         raise InputError("The two shapes do not overlap, so they cannot be aligned. Check axes and units.")
-    return min(found[1:], key=lambda each: float(np.median(to_nearest_point(each.apply(sample), target))))
+    return min(found, key=lambda each: float(np.median(to_nearest_point(each.apply(sample), target))))
 
 
 def _sample(points: np.ndarray, most: int) -> np.ndarray:
     return points[np.random.default_rng(0).permutation(len(points))[:most]]
-
-
-def _onto_cloud(moving_mm: np.ndarray, fixed_mm: np.ndarray, start: Alignment) -> Alignment:
-    """Open3D's point-to-plane search, with a reach that narrows so that unshared parts drop out."""
-    import open3d as o3d
-
-    # About the cloud's own middle, as the linearised turn is poor far from the origin.
-    middle = fixed_mm.mean(axis=0)
-    moving, fixed = (
-        o3d.geometry.PointCloud(o3d.utility.Vector3dVector(points - middle))
-        for points in (start.apply(moving_mm), fixed_mm)
-    )
-    fixed.estimate_normals(o3d.geometry.KDTreeSearchParamKNN(12))
-    registration, matrix = o3d.pipelines.registration, np.eye(4)
-    step = registration.TransformationEstimationPointToPlane()
-    for reach_mm in np.ptp(fixed_mm, axis=0).max() * np.array([0.3, 0.1, 0.03]):
-        matrix = registration.registration_icp(moving, fixed, reach_mm, matrix, step).transformation
-    turn = np.array(matrix[:3, :3])
-    return Alignment(turn, turn @ (start.translation_mm - middle) + matrix[:3, 3] + middle)

@@ -13,7 +13,6 @@ from meshing.scan import Surface
 from meshing.solid import Region
 from planner.case import Case
 from planner.outcome import Outcome
-from planner.summary import point_fields
 
 
 def surfaces_of(outcome: Outcome) -> dict[str, Surface]:
@@ -23,7 +22,7 @@ def surfaces_of(outcome: Outcome) -> dict[str, Surface]:
 
 def write_surfaces(outcome: Outcome, folder: Path, suffix: str = ".vtp") -> None:
     """``pre``, ``predicted`` and ``simulated``, each marked with what it is."""
-    fields = point_fields(outcome)
+    fields = outcome.point_fields()
     body = "generic" if outcome.case.generic else "scanned"
     for name, surface in surfaces_of(outcome).items():
         marks = {"SIDE": outcome.case.side, "SHAPE": name, "BODY": body}
@@ -47,7 +46,7 @@ def write_points(outcome: Outcome, path: Path) -> None:
         f"{name}_{axis}_mm": values
         for name, surface in surfaces_of(outcome).items()
         for axis, values in zip("xyz", surface.points_mm.T, strict=True)
-    } | point_fields(outcome)
+    } | outcome.point_fields()
     rows = np.column_stack(list(columns.values())).round(4).tolist()
     write_csv(path, ["point", *columns], ([number, *row] for number, row in enumerate(rows)))
 

@@ -81,7 +81,7 @@ def align_follow_up(outcome: Outcome, scan: Scan) -> FollowUp:
         if is_single_closed_breast(scan)
         else crop_chest(scan)
     )
-    nipple_mm, markup = outcome.nipple_on(outcome.levelled.pre), Markup()
+    nipple_mm, markup = outcome.levelled.nipple_on(outcome.levelled.pre), Markup()
     with suppress(InputError):
         markup = propose_markup(scan, later, side)
     shifts = [markup.nipples_mm[side] - nipple_mm] if markup.nipples_mm else []

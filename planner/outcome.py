@@ -1,40 +1,28 @@
-"""What a plan does to a case: the forest's answer at once, and the simulator's when asked."""
+"""What a plan does to a case, and its numbers: the same for the window, the files and scripts."""
 
-import time
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from formats.errors import InputError
 from formats.progress import Progress, silent
-from meshing.scan import Pose, Surface
+from meshing.distances import point_to_point, statistics, to_nearest_point
+from meshing.scan import Side, Surface
 from planner.case import Case
-from planner.placement import Placement, place
+from planner.change import Change
+from planner.measures import Measures, measure
 from planner.plan import Plan
-from regress.models import load_model
-from regress.regressor import Prediction, Regressor, outside_range
-from simulate.excision import Excision
-from simulate.operation import operate
-from simulate.site import Quadrant, Site
+from planner.result_names import result_names
+from planner.variations import outcome_range, position_map
+from regress.models import SHIPPED, load_model
+from regress.regressor import Regressor
+from simulate.body.site import Quadrant, Site
+from simulate.operations.base import Operation
 
 DISCLAIMER = "A computer simulation, not checked against real outcomes. For research use."
 LEFT_OUT = "scar, color, swelling, reshaping by the surgeon, implants and earlier surgery"
-
-
-@dataclass(frozen=True)
-class Skins:
-    """The operated breast, standing. All have the same points and triangles."""
-
-    pre: Surface
-    predicted: Surface
-    simulated: Surface | None
-
-    @property
-    def after(self) -> Surface:
-        """The best answer so far: the simulator's, once there is one."""
-        return self.simulated or self.predicted
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,29 +31,28 @@ class Outcome:
 
     case: Case
     plan: Plan
-    site: Site
-    placement: Placement
-    predicted_mm: np.ndarray  # (skin points, 3)
+    changes: dict[Side, Change]  # of the breast with the tumor, and of the other if it is operated on too
     predicted_by: str  # default, paper, a file's name or simulator
-    prediction: Prediction | None = None  # the forest's details, unless the simulator answered
-    simulated_nodes_mm: np.ndarray | None = None  # (nodes, 3)
     warnings: tuple[str, ...] = ()
     seconds: dict[str, float | None] = field(default_factory=dict)
+    regressor: Regressor | None = field(default=None, repr=False)  # A saved case holds only its name.
 
     @property
-    def excision(self) -> Excision:
-        return self.placement.excision
+    def levelled(self) -> Change:
+        """The breast with the tumor."""
+        return self.changes[self.case.side]
+
+    @property
+    def site(self) -> Site:
+        return self.levelled.site
+
+    @property
+    def excision(self) -> Operation:
+        return self.levelled.placement.excision
 
     @property
     def quadrant(self) -> Quadrant:
-        return self.placement.quadrant
-
-    @cached_property
-    def levelled(self) -> Skins:
-        """In the case's own frame, in which she is drawn and measured."""
-        pre, nodes = self.site.prepared.skin(), self.simulated_nodes_mm
-        simulated = None if nodes is None else self.case.breast.skin_at(nodes)
-        return Skins(pre, Surface(self.predicted_mm, pre.triangles), simulated)
+        return self.levelled.placement.quadrant
 
     @property
     def pre(self) -> Surface:
@@ -79,84 +66,115 @@ class Outcome:
     def simulated(self) -> Surface | None:
         return self.levelled.simulated and self.case.to_source.moved(self.levelled.simulated)
 
-    def tumor_mm(self, pose: Pose = "upright") -> np.ndarray:
-        return self.placement.tumor.at(self.site.prepared.poses_mm[pose])[0]
+    @property
+    def tumor_diameter_mm(self) -> float | None:
+        """None where the plan gives only a share of the breast."""
+        if self.plan.percent is not None:
+            return None
+        return self.plan.diameter_mm or self.case.tumors[self.plan.lesion].diameter_mm
 
-    def nipple_on(self, skin: Surface) -> np.ndarray:
-        """Where the nipple lies on ``pre``, ``predicted`` or ``simulated``."""
-        nipple = self.site.prepared.nipple
-        return (
-            nipple.weights[0] @ skin.points_mm[np.searchsorted(self.case.breast.skin_nodes, nipple.nodes[0])]
-        )
+    def with_change(self, **fields: Any) -> Self:
+        """With these fields of the treated breast's change replaced."""
+        return replace(self, changes=self.changes | {self.case.side: replace(self.levelled, **fields)})
 
-    def wound_distance_mm(self) -> np.ndarray:
-        """For each node, how far outside the cylinder it lay on the table; negative inside."""
-        return self.excision.distance_from_axis_mm(self.site.nodes_mm) - self.excision.radius_mm
+    def with_range(self, progress: Progress = silent) -> Self:
+        """Needs the simulator's result. Raises ``InputError`` if it finds no resting shape."""
+        if self.levelled.range:
+            return self
+        return self.with_change(range=outcome_range(self.levelled, progress))
+
+    def completed(self, progress: Progress = silent) -> Self:
+        """With its range if it was simulated, or else with the reason why it has none."""
+        try:
+            return self.with_range(progress) if self.levelled.simulated else self
+        except InputError as error:
+            note = f"There is no range, and so no page for the patient. {error}"
+            return replace(self, warnings=tuple(dict.fromkeys([*self.warnings, note])))
+
+    @cached_property
+    def measures(self) -> Measures:
+        """Of the best answer. For a lying scan this stands the other breast up too."""
+        return measure(self.case, self.changes)
+
+    @cached_property
+    def range_measures(self) -> dict[str, Measures]:
+        if not (span := self.levelled.range):
+            return {}
+        milder, stronger = (measure(self.case, self.changes, skin) for skin in (span.milder, span.stronger))
+        return {"milder": milder, "expected": self.measures, "stronger": stronger}
+
+    def position_map(self, progress: Progress = silent) -> np.ndarray:
+        """By the forest that was asked for this outcome."""
+        if not (self.regressor or self.predicted_by in (*SHIPPED, "simulator")):
+            raise InputError(f"The case was predicted by {self.predicted_by}. Choose that model for the map.")
+        name = self.predicted_by if self.predicted_by in SHIPPED else "default"
+        return position_map(self.levelled, self.regressor or load_model(name), progress)
+
+    def point_fields(self) -> dict[str, np.ndarray]:
+        """Distances at each skin point. Errors are against the simulator, and need its result."""
+        change = self.levelled
+        pre, predicted = change.pre.points_mm, change.predicted_mm
+        fields = {"predicted_displacement_mm": point_to_point(pre, predicted)}
+        if change.prediction and change.prediction.interval_mm is not None:
+            fields["interval_90_mm"] = change.prediction.interval_mm
+        if simulated := change.simulated:
+            fields["simulated_displacement_mm"] = point_to_point(pre, simulated.points_mm)
+        if simulated and self.predicted_by != "simulator":  # Against itself it would score a false zero.
+            fields |= {
+                "p2p_mm": point_to_point(predicted, simulated.points_mm),
+                "global_predicted_to_simulated_mm": to_nearest_point(predicted, simulated.points_mm),
+                "global_simulated_to_predicted_mm": to_nearest_point(simulated.points_mm, predicted),
+            }
+        return fields
 
     def summary(self) -> dict[str, Any]:
-        from planner.summary import summarise
+        """What ``summary.json`` holds. For a simulated outcome, the first call simulates its range."""
+        case, excision, change, whole = self.case, self.excision, self.levelled, self._completed
+        return {
+            "side": case.side,
+            "side_verified": case.side_verified,
+            "anatomy_overruled": case.overruled,
+            "levelled_by_deg": case.to_source.angle_deg,
+            "source": case.kind,
+            "generic": case.generic,
+            "scanned_pose": case.breast.pose,
+            "plan": asdict(self.plan),
+            "quadrant": self.quadrant,
+            "breast_volume_ml": case.breast.volume_ml,
+            "excised_ml": excision.volume_ml,
+            "excised_percent": excision.percent,
+            **excision.facts(),
+            "nipple_mm": change.nipple_on(self.pre).tolist(),
+            "tumor_mm": case.to_source.apply(change.tumor_mm()).tolist(),
+            "lesions": [
+                {
+                    "number": number,
+                    "volume_ml": tumor.volume_ml,
+                    "diameter_mm": tumor.diameter_mm,
+                    "scanned_mm": tumor.centroid_mm.tolist(),
+                }
+                for number, tumor in enumerate(case.tumors, 1)
+            ],
+            "predicted_by": self.predicted_by,
+            "distances": {
+                name.removesuffix("_mm"): statistics(values) for name, values in self.point_fields().items()
+            },
+            "errors_measured_against": "the simulator, not real surgical outcomes",
+            "warnings": list(whole.warnings),
+            "disclaimer": DISCLAIMER,
+            "seconds": self.seconds,
+            "measures": {"of": "simulated" if change.simulated else "predicted", **_plain(whole.measures)},
+            "range": {name: _plain(each) for name, each in whole.range_measures.items()} or None,
+            "follow_up": None,
+            "files": result_names(change.simulated is not None, whole.levelled.range is not None),
+        }
 
-        return summarise(self)
+    @cached_property
+    def _completed(self) -> Self:
+        return self.completed()
 
 
-def predict(
-    case: Case, plan: Plan, model: str | Path | Regressor = "default", progress: Progress = silent
-) -> Outcome:
-    """``model`` is ``default``, ``paper``, a file from ``study train``, or a loaded model."""
-    regressor, name = (
-        (load_model(model), Path(model).name) if isinstance(model, str | Path) else (model, "own model")
+def _plain(measures: Measures) -> dict[str, Any]:
+    return asdict(
+        measures, dict_factory=lambda pairs: {k: list(v) if type(v) is tuple else v for k, v in pairs}
     )
-    started = time.perf_counter()
-    site = case.site(plan.density, progress)
-    _ = site.prepared.standing_tangent
-    prepared = time.perf_counter()
-    placement = place(case, site, plan)
-    warnings = (*case.warnings, *_warnings(case, site, plan))
-    pre_mm = site.prepared.skin().points_mm
-    outcome = Outcome(case, plan, site, placement, pre_mm, name, warnings=warnings)
-    if reason := outside_range(regressor.card, site, placement.excision):
-        outcome = simulate(outcome, progress)
-        note = f"This case is outside the forest's range ({reason}), so the simulator answered."
-        outcome = replace(
-            outcome,
-            predicted_mm=outcome.levelled.after.points_mm,
-            predicted_by="simulator",
-            warnings=(*warnings, note),
-        )
-    else:
-        prediction = regressor.predict(site, placement.excision)
-        outcome = replace(outcome, predicted_mm=pre_mm + prediction.displacement_mm, prediction=prediction)
-    seconds = {
-        "mesh": case.seconds.get("mesh", 0.0),
-        "prepare": prepared - started,
-        "predict": time.perf_counter() - prepared,
-    }
-    return replace(outcome, seconds={**seconds, "simulate": outcome.seconds.get("simulate")})
-
-
-def simulate(outcome: Outcome, progress: Progress = silent) -> Outcome:
-    """The outcome with the simulator's result added. Raises ``InputError`` if it finds no resting shape."""
-    if outcome.simulated_nodes_mm is not None:
-        return outcome
-    started = time.perf_counter()
-    nodes = operate(outcome.site.prepared, outcome.excision, progress=progress)
-    return replace(
-        outcome,
-        simulated_nodes_mm=nodes,
-        seconds=outcome.seconds | {"simulate": time.perf_counter() - started},
-    )
-
-
-def _warnings(case: Case, site: Site, plan: Plan) -> list[str]:
-    firmness = site.prepared.tissue.firmness
-    notes = {
-        "This is a generic body, not a scan of the patient.": case.generic,
-        "Her standing shape is simulated from a prone scan. Creases and flattening from an MRI coil stay "
-        "in it, so judge the change and not the shape.": case.breast.pose == "prone",
-        "The effect of radiotherapy rests on weak evidence: one study, from mammograms.": plan.radiotherapy,
-        f"Tissue of density {plan.density} could not hold the scanned shape, so it was taken to be "
-        f"{firmness:.1f} times as firm. Check the pose if that is unexpected.": firmness > 1,
-        f"The MRI shows {len(case.tumors)} tumors in this breast; the plan removes one.": len(case.tumors)
-        > 1,
-    }
-    return [note for note, applies in notes.items() if applies]

@@ -15,8 +15,9 @@ from meshing.alignment import align_rigidly, shift_by
 from meshing.distances import statistics
 from planner.case import open_case
 from planner.follow_up import ON_CHEST, FollowUp, follow_up_distances, load_follow_up
-from planner.outcome import Outcome, predict, simulate
+from planner.outcome import Outcome
 from planner.pairs_index import Pair
+from planner.predicting import predict, simulate
 from regress.evaluation.entrants import NO_CHANGE
 from regress.evaluation.folds import interval_over_patients, patient_folds
 from regress.models import load_model
@@ -46,7 +47,7 @@ class _Loaded:
         if self.later.aligned_on != ON_CHEST:
             # Without shared chest, one alignment would favour the shape it was made on, so each gets its own.
             skin_mm = align_rigidly(skin_mm, self.later.surface, shift_by(np.zeros(3))).apply(skin_mm)
-        found = follow_up_distances(replace(self.outcome, predicted_mm=skin_mm), self.later)
+        found = follow_up_distances(self.outcome.with_change(predicted_mm=skin_mm), self.later)
         return {"to_scan": found["predicted_to_follow_up"], "from_scan": found["follow_up_to_predicted"]}
 
     def scores(self, skin_mm: np.ndarray) -> Scores:

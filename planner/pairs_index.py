@@ -17,7 +17,7 @@ from formats.index_table import (
     read_index,
 )
 from planner.plan import LENGTH_FIELDS, LooksLikeCentimetres, Plan, typed_hour, typed_lengths_mm
-from simulate.excision import SIZES_PERCENT
+from simulate.operations.excision import SIZES_PERCENT
 
 _NEEDED = ("patient", "before", "after", "side", "pose", "density", "months")
 _NUMBERS = {"excised_percent": "percent", "months": "months"}

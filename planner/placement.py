@@ -1,4 +1,4 @@
-"""Resolves a plan to a cylinder in one breast, and a picked point back to a plan."""
+"""Resolves a plan to an operation on one breast, and a picked point back to a plan."""
 
 import math
 from dataclasses import dataclass, replace
@@ -11,9 +11,10 @@ from meshing.nearest import Attachment, attach_to_tetrahedra, nearest_on_surface
 from meshing.scan import Surface
 from planner.case import Case
 from planner.plan import MOST_PERCENT, Plan, PlanDoesNotFit
-from simulate.clock import address_of, inward_at, skin_path
-from simulate.excision import Excision, Surgery, excise
-from simulate.site import QUADRANT_NAMES, Quadrant, Site, quadrant_of_hour
+from simulate.body.clock import address_of, inward_at, skin_path
+from simulate.body.site import QUADRANT_NAMES, Quadrant, Site, quadrant_of_hour
+from simulate.operations.base import Operation, Surgery
+from simulate.operations.excision import excise
 
 _USUAL_DEPTH_MM = 15.0
 _RIM_MM = 5.0  # The outline itself is held still, so a tumor must lie this far inside it.
@@ -22,7 +23,7 @@ _LESION_SLACK_MM = 10.0  # A tumor may reach into the muscle or the skin.
 
 @dataclass(frozen=True)
 class Placement:
-    excision: Excision
+    excision: Operation
     quadrant: Quadrant
     tumor: Attachment
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from formats.errors import InputError
 from formats.quantities import typed_number, with_decimal_points
+from simulate.body.site import QUADRANT_NAMES, QUADRANTS, Quadrant
+from simulate.body.tissue import DENSITIES, Density
 from simulate.healing import MONTHS_RANGE
-from simulate.site import QUADRANT_NAMES, QUADRANTS, Quadrant
-from simulate.tissue import DENSITIES, Density
 
 MOST_PERCENT = 40.0
 """Twice the usual limit of breast conservation."""

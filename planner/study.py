@@ -20,9 +20,9 @@ from regress.evaluation.results import HAUSDORFF, Result
 from regress.evaluation.run import run_folds
 from regress.evaluation.scores import Answer
 from regress.paper_features import size_class
-from simulate.excision import SIZES_PERCENT
-from simulate.site import QUADRANTS
-from simulate.tissue import DENSITIES
+from simulate.body.site import QUADRANTS
+from simulate.body.tissue import DENSITIES
+from simulate.operations.excision import SIZES_PERCENT
 
 GROUPS = ("patient", "density", "quadrant", "size")
 AGAINST = "the simulator, not real surgical outcomes"

@@ -27,8 +27,8 @@ from regress.evaluation.scores import Answer, wound_distance_mm
 from regress.models import SHIPPED, load_model
 from regress.paper_features import FEATURE_NAMES, paper_features
 from regress.regressor import Prediction, outside_range
-from simulate.excision import Excision, excise
-from simulate.site import Site
+from simulate.body.site import Site
+from simulate.operations.base import Operation
 
 if TYPE_CHECKING:
     from planner.outcome import Outcome
@@ -72,7 +72,7 @@ class _StoredAnswers(Mapping[str, Answer]):
 class Inspection:
     name: str
     site: Site
-    excision: Excision
+    excision: Operation
     simulated_nodes_mm: np.ndarray  # (nodes, 3) standing
     answers: Mapping[str, Answer]  # by model
     model_features: dict[str, np.ndarray]  # (skin points,) each, beside the paper's
@@ -87,18 +87,19 @@ class Inspection:
         answers = _StoredAnswers(study, number)
         after = case.site.prepared.poses_mm["upright"] + case.displacement_mm
         unchanged = Answer(np.zeros((len(case.site.prepared.breast.skin_nodes), 3)))
-        excision = excise(case.site, case.record.surgery)  # The case's own would stay in the study's cache.
-        return cls(case.record.name, case.site, excision, after, answers or {NO_CHANGE: unchanged}, {})
+        return cls(case.record.name, case.site, case.excision, after, answers or {NO_CHANGE: unchanged}, {})
 
     @classmethod
     def of_outcome(cls, outcome: "Outcome", progress: Progress = silent) -> Self:
         """Runs the simulator if it has not run. The shipped models stand beside the outcome's own."""
-        from planner.outcome import simulate  # It brings in every reader, which a study does not need.
+        from planner.predicting import simulate  # It brings in every reader, which a study does not need.
 
-        after = simulate(outcome, progress).simulated_nodes_mm
+        after = simulate(outcome, progress).levelled.simulated_nodes_mm
         assert after is not None
         site, excision = outcome.site, outcome.excision
-        predictions = {outcome.predicted_by: outcome.prediction} if outcome.prediction else {}
+        predictions = (
+            {outcome.predicted_by: outcome.levelled.prediction} if outcome.levelled.prediction else {}
+        )
         notes = []
         for name in [name for name in SHIPPED if name not in predictions]:
             model = load_model(name)
@@ -108,7 +109,7 @@ class Inspection:
         answers = {
             name: Answer(p.displacement_mm, p.spread_mm, p.interval_mm) for name, p in predictions.items()
         }
-        answers[NO_CHANGE] = Answer(np.zeros_like(outcome.predicted_mm))
+        answers[NO_CHANGE] = Answer(np.zeros_like(outcome.levelled.predicted_mm))
         features = _own_features(next(iter(predictions.values())))
         case, note = outcome.case, " ".join(notes)
         return cls("Open case", site, excision, after, answers, features, case.caveats, note, case.to_source)

@@ -3,24 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from formats.archive import ArchiveFormat
+from formats.archive import Archive, ArchiveFormat
 from formats.errors import InputError
 from meshing.breast import Breast, checked_points
 from meshing.scan import POSES, SIDES, Pose, Side
-from simulate.excision import Excision, Surgery, excise
+from simulate.body.prepared import PreparedBreast
+from simulate.body.site import QUADRANTS, Quadrant, Site
+from simulate.body.tissue import DENSITIES, Density, Tissue
 from simulate.healing import MONTHS_RANGE
-from simulate.prepared import PreparedBreast
-from simulate.site import QUADRANTS, Quadrant, Site
-from simulate.tissue import DENSITIES, Density, Tissue
+from simulate.operations.base import Operation, Surgery
+from simulate.operations.excision import Excision, excise
 
 INDEX_FORMAT = ArchiveFormat("cohort", 1)
-BREAST_FORMAT = ArchiveFormat("cohort breast", 1)
+BREAST_FORMAT = ArchiveFormat("cohort breast", 2)
 INDEX_NAME = "cohort.index"
 _SETTINGS = {"design": str, "seed": int, "shapes_from": str, "simulator_version": int}
 
@@ -70,10 +70,6 @@ class CaseRecord:
     def name(self) -> str:
         return f"{file_safe(self.breast)}-{self.case_number + 1:02}"
 
-    @property
-    def surgery(self) -> Surgery:
-        return Surgery(np.array(self.tumor_mm, float), self.percent, None, self.months, self.radiotherapy)
-
 
 @dataclass(frozen=True)
 class Failure:
@@ -86,11 +82,8 @@ class Failure:
 class SimulatedCase:
     record: CaseRecord
     site: Site
+    excision: Operation
     displacement_mm: np.ndarray  # (nodes, 3) standing, from before surgery to after
-
-    @cached_property
-    def excision(self) -> Excision:
-        return excise(self.site, self.record.surgery)
 
 
 @dataclass(frozen=True)
@@ -154,7 +147,8 @@ class Cohort:
 
     def cases_of(self, breast_number: int) -> list[SimulatedCase]:
         path = breast_file(self.folder, breast_number)
-        arrays = BREAST_FORMAT.read(path).arrays
+        archive = BREAST_FORMAT.read(path)
+        arrays = archive.arrays
         records = [record for record in self.records if record.breast_number == breast_number]
         try:
             breast = Breast.from_arrays(arrays, "breast")
@@ -162,7 +156,19 @@ class Cohort:
                 density: Site(PreparedBreast.from_arrays(breast, Tissue(density), arrays, density))
                 for density in {record.density for record in records}
             }
-            moves = [checked_points(arrays[f"case.{r.case_number}"], len(breast.nodes_mm)) for r in records]
+            return [_stored_case(record, sites[record.density], archive) for record in records]
         except (KeyError, TypeError, ValueError) as error:
             raise BREAST_FORMAT.damaged(path) from error
-        return [SimulatedCase(r, sites[r.density], move) for r, move in zip(records, moves, strict=True)]
+
+
+def _stored_case(record: CaseRecord, site: Site, archive: Archive) -> SimulatedCase:
+    breast, name, date = (
+        site.prepared.breast,
+        f"case.{record.case_number}",
+        (record.months, record.radiotherapy),
+    )
+    if archive.version == 1:  # It holds only what the cylinder follows from.
+        excision = excise(site, Surgery(np.array(record.tumor_mm, float), record.percent, None, *date))
+    else:
+        excision = Excision.from_arrays(archive.arrays, name, *date, len(breast.tetrahedra))
+    return SimulatedCase(record, site, excision, checked_points(archive.arrays[name], len(breast.nodes_mm)))

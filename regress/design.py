@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 from meshing.scan import SIDES, Pose, Side
-from simulate.excision import SIZES_PERCENT, Surgery
+from simulate.body.site import QUADRANTS, Quadrant, Site
+from simulate.body.tissue import DENSITIES, Density
 from simulate.healing import MONTHS_RANGE
-from simulate.site import QUADRANTS, Quadrant, Site
-from simulate.tissue import DENSITIES, Density
+from simulate.operations.base import Surgery
+from simulate.operations.excision import SIZES_PERCENT
 
 DesignName = Literal["paper", "wide"]
 # Table 3 of the paper.

@@ -3,9 +3,10 @@
 import numpy as np
 
 from meshing.triangles import unit
-from simulate.excision import SIZES_PERCENT, Excision
-from simulate.site import QUADRANTS, Site
-from simulate.tissue import DENSITIES
+from simulate.body.site import QUADRANTS, Site
+from simulate.body.tissue import DENSITIES
+from simulate.operations.base import Operation
+from simulate.operations.excision import SIZES_PERCENT
 
 FEATURE_GROUPS = {
     "coordinate": ("p_x", "p_y", "p_z"),
@@ -25,20 +26,21 @@ def size_class(percent: float) -> str:
     return min(SIZES_PERCENT, key=lambda size: abs(SIZES_PERCENT[size] - percent))
 
 
-def standing_cylinder(site: Site, excision: Excision) -> tuple[np.ndarray, np.ndarray, float, float]:
+def standing_cylinder(site: Site, excision: Operation) -> tuple[np.ndarray, np.ndarray, float, float]:
     """Base, axis, length and radius: the cylinder's ends move with the tissue, and its volume stays."""
-    ends = site.ends_along(excision.surgery.tumor_mm, excision.axis)
+    axis = site.axis_through(excision.surgery.tumor_mm)
+    ends = site.ends_along(excision.surgery.tumor_mm, axis)
     base, top = ends.at(site.prepared.poses_mm["upright"])
     length = max(float(np.linalg.norm(top - base)), 1.0)
     return (
         base,
-        unit(top - base + 1e-9 * excision.axis),
+        unit(top - base + 1e-9 * axis),
         length,
         np.sqrt(1000 * excision.volume_ml / (np.pi * length)),
     )
 
 
-def paper_features(site: Site, excision: Excision) -> np.ndarray:
+def paper_features(site: Site, excision: Operation) -> np.ndarray:
     """(nodes, 23), in the order of ``FEATURE_NAMES``. Distances are to the solid, so zero inside it."""
     prepared = site.prepared
     nodes = prepared.poses_mm["upright"]

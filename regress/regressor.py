@@ -9,8 +9,9 @@ import numpy as np
 from meshing.scan import Surface
 from meshing.triangles import area_vectors, averaging
 from regress.cohort import CaseRecord
-from simulate.excision import Excision
-from simulate.site import Site
+from simulate.body.site import Site
+from simulate.operations.base import Operation
+from simulate.physics import Physics
 
 INTERVAL_LEVEL = 0.9
 
@@ -31,7 +32,7 @@ class Regressor(Protocol):
     def card(self) -> dict[str, Any]:
         """What the model was fitted on."""
 
-    def predict(self, site: Site, excision: Excision) -> Prediction: ...
+    def predict(self, site: Site, excision: Operation) -> Prediction: ...
 
     def to_arrays(self) -> dict[str, np.ndarray]: ...
 
@@ -43,9 +44,11 @@ def trained_range(records: Sequence[CaseRecord]) -> dict[str, list[float]]:
     }
 
 
-def outside_range(card: dict[str, Any], site: Site, excision: Excision) -> str | None:
+def outside_range(card: dict[str, Any], site: Site, excision: Operation) -> str | None:
     """Why the model should not answer this case, if so. A forest flattens outside its data."""
     surgery, ranges = excision.surgery, card["range"]
+    if site.prepared.tissue.physics != Physics():
+        return "it was trained on other physics"
     if surgery.radiotherapy > ranges["radiotherapy"][1]:
         return "it was not trained on radiotherapy"
     # The slack covers the gap between a random sample's extremes and the limits it was drawn from.

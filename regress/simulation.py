@@ -27,11 +27,11 @@ from regress.cohort import (
 from regress.design import DesignName, Draw, Subject, draws, generated_subjects
 from regress.parallel import run_jobs
 from regress.shapes import generated_breast
-from simulate.excision import excise
+from simulate.body.prepared import prepare
+from simulate.body.site import Site
+from simulate.body.tissue import Tissue
 from simulate.operation import SIMULATOR_VERSION, operate
-from simulate.prepared import prepare
-from simulate.site import Site
-from simulate.tissue import Tissue
+from simulate.operations.excision import excise
 
 _Result = tuple[int, dict[str, Any], dict[str, np.ndarray]]  # a breast's number, header and arrays
 _USUAL_SHAPES = {"paper": 6, "wide": 24}
@@ -202,12 +202,14 @@ def _results(job: _Job, arrays: dict[str, np.ndarray]) -> Iterator[CaseRecord | 
         arrays |= site.prepared.to_arrays(density)
         for number, draw in cases:
             surgery = draw.surgery(site, rng)
+            excision = excise(site, surgery)
             try:
-                healed = operate(site.prepared, excise(site, surgery))
+                healed = operate(site.prepared, excision)
             except InputError as error:
                 yield failure(draw, error)
                 continue
             arrays[f"case.{number}"] = (healed - site.prepared.poses_mm["upright"]).astype(np.float32)
+            arrays |= excision.to_arrays(f"case.{number}")
             yield CaseRecord(
                 job.number,
                 number,

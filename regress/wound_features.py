@@ -11,10 +11,10 @@ import numpy as np
 
 from meshing.breast import as_left, outward
 from meshing.triangles import unit
+from simulate.body.contact import Contact
+from simulate.body.site import Site
 from simulate.estimate import estimate_terms
-from simulate.excision import Excision
-from simulate.operation import USUAL_HEALING
-from simulate.site import Site
+from simulate.operations.base import Operation
 
 FEATURE_COUNT = 41
 
@@ -29,9 +29,9 @@ class Description:
     features: dict[str, np.ndarray]  # (points,) each
 
 
-def describe(site: Site, excision: Excision) -> Description:
+def describe(site: Site, excision: Operation) -> Description:
     prepared, surgery = site.prepared, excision.surgery
-    breast, skin = prepared.breast, prepared.skin()
+    breast, skin, healing = prepared.breast, prepared.skin(), prepared.tissue.physics.healing
     terms, reach = estimate_terms(prepared, excision)
     terms = terms[:, breast.skin_nodes]
     estimate = terms.sum(axis=0)
@@ -42,11 +42,10 @@ def describe(site: Site, excision: Excision) -> Description:
     across = unit(np.cross(normal, estimate))
     frames = np.stack([normal, np.cross(across, normal), across * outward(breast.side)], axis=1)
     supine = site.nodes_mm[breast.skin_nodes]
-    nearness = excision.distance_from_axis_mm(supine) / max(excision.radius_mm, 1.0)
+    nearness = (excision.outside_mm(supine) + excision.half_width_mm) / max(excision.half_width_mm, 1.0)
     weight = np.exp(nearness.min() - nearness)
     wound_mm = weight @ skin.points_mm / weight.sum()
-    chest, gaps = prepared.standing_body.chest, np.full(len(breast.nodes_mm), 30.0)
-    assert chest
+    chest, gaps = prepared.standing_body.term(Contact), np.full(len(breast.nodes_mm), 30.0)
     gaps[chest.nodes] = chest.gaps_mm(prepared.poses_mm["upright"])
 
     local = {
@@ -79,8 +78,8 @@ def describe(site: Site, excision: Excision) -> Description:
     whole = {
         "volume_ml": breast.volume_ml,
         "percent": excision.percent,
-        "wound_volume": USUAL_HEALING.wound_volume(surgery.months),
-        "irradiated_volume": USUAL_HEALING.irradiated_volume(surgery.months) if surgery.radiotherapy else 1.0,
+        "wound_volume": healing.wound_volume(surgery.months),
+        "irradiated_volume": healing.irradiated_volume(surgery.months) if surgery.radiotherapy else 1.0,
         "wound_height": (wound_mm[2] - prepared.nipple_mm()[2]) / size_mm,
         "mean_change": scale / size_mm,
         "probed": reach,

@@ -4,14 +4,13 @@ Let the wound's change grow from nothing (s = 0) to all of it (s = 1). The displ
 s a + s² b: a is the linear response, and b is corrected three times from the imbalance at larger s.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
-from simulate import bulk
-from simulate.excision import Excision
-from simulate.operation import USUAL_HEALING, wounded_body
-from simulate.prepared import PreparedBreast
+from simulate.body.contact import Contact
+from simulate.body.prepared import PreparedBreast
+from simulate.operation import operated_body
+from simulate.operations.base import Operation
+from simulate.solver import bulk
 
 _NUDGE = 0.01
 _PROBES = (0.25, 0.45, 0.65)
@@ -19,19 +18,18 @@ _CONTRACTION = 0.8
 _LEAST_VOLUME = 0.15  # A probe that crushes an element further says nothing about the rest.
 
 
-def estimate_terms(prepared: PreparedBreast, excision: Excision) -> tuple[np.ndarray, float]:
+def estimate_terms(prepared: PreparedBreast, operation: Operation) -> tuple[np.ndarray, float]:
     """Displacements, (4, nodes, 3), that sum to the estimate; and the largest s that was probed."""
     start = prepared.standing_tangent
     tetrahedra = prepared.standing_body.structure.tetrahedra
     least = _LEAST_VOLUME * bulk.volumes_at(start.points_mm, tetrahedra)
     leftover = prepared.standing_imbalance
     # The factor knows only the contacts that exist before surgery, so they act as springs and no others form.
-    chest = prepared.standing_body.chest
-    assert chest
+    chest = prepared.standing_body.term(Contact)
     springs = chest.stiffness(start.points_mm)
 
     def correction(part: float, change: np.ndarray) -> np.ndarray:
-        body = replace(wounded_body(prepared, excision, USUAL_HEALING, part), chest=None)
+        body = operated_body(prepared, operation, part=part).without(Contact)
         imbalance = body.imbalance(start.points_mm + change[:, :3], start.pressures + change[:, 3])
         imbalance[chest.nodes, :3] += np.einsum("nij,nj->ni", springs, change[chest.nodes, :3])
         return start.factor.solve(leftover - imbalance)

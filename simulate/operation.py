@@ -1,44 +1,34 @@
 """The standing breast after its wound has healed to a date."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from formats.progress import Progress, silent
-from simulate.elastic import ElasticBody
-from simulate.equilibrium import settle
-from simulate.excision import Excision
+from simulate.body.prepared import PreparedBreast
 from simulate.healing import Healing
-from simulate.prepared import PreparedBreast
+from simulate.operations.base import Operation
+from simulate.solver.elastic import ElasticBody
+from simulate.solver.equilibrium import settle
 
 SIMULATOR_VERSION = 1
-"""Raise it with any change that moves results: cohorts and model cards name it."""
+"""Raise it with any change that moves results: cases, cohorts and model cards name it."""
 USUAL_HEALING = Healing()
 
 
-def wounded_body(
-    prepared: PreparedBreast, excision: Excision, healing: Healing, part: float = 1.0
+def operated_body(
+    prepared: PreparedBreast, operation: Operation, healing: Healing | None = None, part: float = 1.0
 ) -> ElasticBody:
-    """Each element mixes wound and tissue by its share. ``part`` scales the whole change, from 0 to 1."""
-    surgery, shares = excision.surgery, excision.wound
-    tissue = healing.irradiated_volume(surgery.months) if surgery.radiotherapy else 1.0
-    scar = part * shares * healing.wound_volume(surgery.months)
-    growth = 1 - part + part * (1 - shares) * tissue + scar
-    stiffening = 1 + (healing.wound_stiffness(surgery.months) - 1) * scar / growth
-    body = prepared.standing_body
-    assert body.skin
-    volumes = body.rest_shapes[0]
-    # The skin shrinks with the tissue beneath it.
-    around = body.at_nodes(growth * volumes) / body.at_nodes(volumes)
-    skin = replace(body.skin, shrinkage=np.cbrt(around[body.skin.triangles].mean(axis=1)))
-    return replace(body, growth=growth, stiffening=stiffening, skin=skin)
+    change = operation.rest_change(prepared, healing or prepared.tissue.physics.healing, part)
+    return change.applied_to(prepared.standing_body)
 
 
 def operate(
     prepared: PreparedBreast,
-    excision: Excision,
-    healing: Healing = USUAL_HEALING,
+    operation: Operation,
+    healing: Healing | None = None,
     progress: Progress = silent,
 ) -> np.ndarray:
-    """The nodes, (nodes, 3), of the healed breast, standing. Raises ``NotConverged`` rather than guess."""
-    return settle(wounded_body(prepared, excision, healing), prepared.standing, progress)
+    """The nodes, (nodes, 3), of the healed breast, standing. Raises ``NotConverged`` rather than guess.
+
+    ``healing`` stands in for that of the breast's own physics.
+    """
+    return settle(operated_body(prepared, operation, healing), prepared.standing, progress)

@@ -1,8 +1,8 @@
 import numpy as np
 from harness import run
 
-from simulate.elastic import ElasticBody, Material, Structure
-from simulate.equilibrium import Start, settle
+from simulate.solver.elastic import ElasticBody, Material, Structure
+from simulate.solver.equilibrium import Start, settle
 
 
 def solve(problem, load_steps):

@@ -30,7 +30,6 @@ def reopening(path):
 def working_on(path, work):
     from planner import predict, simulate
     from planner.case_file import load_consultation
-    from planner.variations import outcome_range, position_map
     from viewer.reports.results import write_results
 
     saved, plans = load_consultation(Path(path)), window.plans()
@@ -43,8 +42,8 @@ def working_on(path, work):
     return {
         "Change of plan": lambda: predict(saved.case, next(plans)),
         "Simulation": lambda: simulate(next(outcomes)),
-        "Range": lambda: outcome_range(saved.current),
-        "Map of positions": lambda: position_map(next(outcomes)),
+        "Range": lambda: saved.current.with_change(range=None).with_range(),
+        "Map of positions": lambda: next(outcomes).position_map(),
         "All files": write,
     }[work]
 

@@ -8,8 +8,8 @@ import numpy as np
 from meshing.distances import point_to_point, statistics, to_nearest_both_ways
 from meshing.triangles import area_vectors
 from regress.cohort import SimulatedCase
-from simulate.excision import Excision
-from simulate.site import Site
+from simulate.body.site import Site
+from simulate.operations.base import Operation
 
 DISTANCES = {
     "p2p": "point to point",
@@ -60,9 +60,9 @@ def hidden_nodes(site: Site) -> np.ndarray:
     return np.setdiff1d(breast.faces, breast.skin_nodes)
 
 
-def wound_distance_mm(site: Site, excision: Excision) -> np.ndarray:
+def wound_distance_mm(site: Site, excision: Operation) -> np.ndarray:
     """For each skin point, how far outside the cylinder it lay on the table; negative inside."""
-    return excision.distance_from_axis_mm(site.prepared.skin("supine").points_mm) - excision.radius_mm
+    return excision.outside_mm(site.prepared.skin("supine").points_mm)
 
 
 def score_case(case: SimulatedCase, answer: Answer) -> dict[str, float | np.ndarray]:

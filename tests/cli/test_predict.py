@@ -8,6 +8,7 @@ import pytest
 import pyvista as pv
 
 from cli.main import main
+from planner import Plan, open_case, predict, simulate
 
 SOURCE = ["--side", "left", "--pose", "prone", "--axes", "LPS", "--units", "mm"]
 PLAN = ["--quadrant", "UOQ", "--size", "medium", "--density", "B"]
@@ -55,6 +56,15 @@ def test_predict_writes_surfaces_points_and_a_summary_that_agree(result):
     assert set(summary["seconds"]) == {"mesh", "prepare", "predict", "simulate"}
     assert "cloud.xyz" not in json.dumps(summary)
     assert {"views.png", "report.pdf", "case.breastplan"} <= {path.name for path in result.iterdir()}
+
+
+def test_a_script_gets_the_summary_that_the_command_wrote(result, cloud_file):
+    outcome = simulate(
+        predict(open_case(cloud_file, "left", "prone", "LPS", "mm"), Plan("B", "UOQ", percent=7.5))
+    )
+    written = summary_in(result)
+    assert outcome.summary() | {"seconds": written["seconds"]} == written
+    assert sorted(path.name for path in result.iterdir()) == sorted([*written["files"], "summary.json"])
 
 
 def test_a_saved_case_needs_no_option_and_takes_a_new_place(result, tmp_path, capsys):

@@ -7,8 +7,12 @@ import numpy as np
 import pytest
 
 from formats.errors import InputError
-from planner.case_file import CASE_FORMAT, load_consultation, save_consultation
+from planner import Plan, predict
+from planner.case_file import CASE_FORMAT, Consultation, load_consultation, save_consultation
+from planner.change import OutcomeRange
 from planner.follow_up import ON_BREAST, FollowUp
+from simulate.healing import Healing
+from simulate.physics import Physics
 
 
 def test_the_kept_file_of_format_1_opens_as_it_was_saved(kept_consultation, kept_case_path):
@@ -17,8 +21,8 @@ def test_the_kept_file_of_format_1_opens_as_it_was_saved(kept_consultation, kept
     assert (outcome.case.side, outcome.case.generic, outcome.quadrant) == ("left", True, "UOQ")
     assert outcome.case.breast.volume_ml == pytest.approx(550, rel=0.01)
     stored = np.load(kept_case_path)
-    assert np.array_equal(outcome.predicted_mm, stored["current.predicted"])
-    assert np.array_equal(outcome.simulated_nodes_mm, stored["current.simulated"])
+    assert np.array_equal(outcome.levelled.predicted_mm, stored["current.predicted"])
+    assert np.array_equal(outcome.levelled.simulated_nodes_mm, stored["current.simulated"])
 
 
 def test_everything_comes_back_from_a_save(kept_consultation, tmp_path):
@@ -34,6 +38,30 @@ def test_everything_comes_back_from_a_save(kept_consultation, tmp_path):
         assert each.excision.volume_ml == outcome.excision.volume_ml
         assert np.array_equal(each.levelled.after.points_mm, outcome.levelled.after.points_mm)
     assert np.array_equal(back.case.chest.points_mm, outcome.case.chest.points_mm)
+
+
+def test_changed_physics_is_saved_and_the_forest_steps_aside_for_it(cloud_cases, tmp_path):
+    physics = Physics(skin_young_pa=20_000, healing=Healing(end_volume=0.5))
+    outcome = predict(replace(cloud_cases["left"], physics=physics, sites={}), Plan("B", "UOQ", percent=7.5))
+    assert outcome.predicted_by == "simulator"
+    save_consultation(Consultation(outcome.case, outcome), tmp_path / "c")
+    back = load_consultation(tmp_path / "c")
+    assert back.case.physics == physics
+    again = predict(back.case, outcome.plan)
+    np.testing.assert_allclose(again.predicted.points_mm, outcome.predicted.points_mm, atol=0.02)
+
+
+def test_a_case_shows_the_excision_and_the_range_that_it_stored(kept_consultation, tmp_path):
+    outcome = kept_consultation.current
+    placement = outcome.levelled.placement
+    odd = replace(placement.excision, radius_mm=31.0, volume_ml=77.0, shares=placement.excision.shares[::-1])
+    span = OutcomeRange(outcome.levelled.pre, outcome.levelled.predicted)
+    outcome = outcome.with_change(placement=replace(placement, excision=odd), range=span)
+    save_consultation(replace(kept_consultation, current=outcome), tmp_path / "c")
+    back = load_consultation(tmp_path / "c").current
+    assert (back.summary()["cylinder_radius_mm"], back.summary()["excised_ml"]) == (31, 77)
+    assert np.array_equal(back.excision.shares, odd.shares)
+    assert back.summary()["range"]["milder"]["nipple_shift_mm"] == 0
 
 
 def test_a_newer_file_is_refused_by_name(kept_case_path, tmp_path):

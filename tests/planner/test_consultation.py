@@ -12,11 +12,13 @@ from meshing.nearest import nearest_on_surface
 from meshing.scan import Scan, Surface
 from meshing.torso import crop_chest
 from meshing.triangles import area_vectors, point_normals, tetrahedron_volumes, unit
-from planner import Plan, predict
+from planner import Plan, predict, simulate
+from planner.case_file import Consultation, load_consultation, save_consultation
 from planner.chest import PosedChest
 from planner.follow_up import ON_BREAST, ON_CHEST, align_follow_up, follow_up_summary
 from planner.measures import measure
-from planner.variations import outcome_range, position_map
+from planner.variations import position_map
+from regress.models import load_model
 
 
 @pytest.fixture(scope="module")
@@ -44,51 +46,67 @@ def test_the_chest_follows_the_operated_skin_without_a_seam(outcome, chest):
 
 
 def test_a_lying_chest_whose_other_breast_cannot_stand_is_not_shown(outcome):
-    lying = replace(outcome.case, breast=replace(outcome.case.breast, pose="prone"), other=None)
+    lying = replace(outcome.case, breasts={"left": replace(outcome.case.breast, pose="prone")})
     assert PosedChest.of(lying, "B") is None
 
 
 def test_the_volume_change_is_that_of_the_tetrahedra(outcome):
     tetrahedra, standing = outcome.case.breast.tetrahedra, outcome.site.prepared.poses_mm["upright"]
     before, after = (
-        tetrahedron_volumes(nodes, tetrahedra).sum() for nodes in (standing, outcome.simulated_nodes_mm)
+        tetrahedron_volumes(nodes, tetrahedra).sum()
+        for nodes in (standing, outcome.levelled.simulated_nodes_mm)
     )
-    assert measure(outcome).volume_change_ml == pytest.approx((after - before) / 1000, abs=0.5)
+    assert outcome.measures.volume_change_ml == pytest.approx((after - before) / 1000, abs=0.5)
 
 
 def test_a_known_dent_is_measured(outcome):
     pre = outcome.pre
-    centre = pre.points_mm[np.linalg.norm(pre.points_mm - outcome.tumor_mm(), axis=1).argmin()]
+    centre = pre.points_mm[np.linalg.norm(pre.points_mm - outcome.levelled.tumor_mm(), axis=1).argmin()]
     depth_mm = 4 * np.exp(-np.sum((pre.points_mm - centre) ** 2, axis=1) / 200)
     dented = pre.points_mm - depth_mm[:, None] * point_normals(pre.points_mm, pre.triangles)
-    measures = measure(outcome, Surface(dented, pre.triangles))
+    measures = measure(outcome.case, outcome.changes, Surface(dented, pre.triangles))
     assert measures.deepest_dent_mm == pytest.approx(4, abs=0.1)
     assert measures.nipple_shift_mm < 0.05
     assert measures.before.values["bra_mm"] < 0.5
 
 
 def test_one_breast_alone_has_reasons_in_place_of_symmetry(cloud_cases):
-    measures = measure(predict(cloud_cases["left"], Plan("B", quadrant="UOQ", percent=7.5)))
+    measures = predict(cloud_cases["left"], Plan("B", quadrant="UOQ", percent=7.5)).measures
     assert not measures.after.values
     assert measures.after.left_out["lbc_mm"] == "It needs the right breast."
 
 
 def test_the_range_runs_from_milder_to_stronger(outcome):
-    span = outcome_range(outcome)
-    lost_ml = [
-        -measure(outcome, skin).volume_change_ml for skin in (span.milder, span.expected, span.stronger)
-    ]
+    lost_ml = [-each.volume_change_ml for each in outcome.with_range().range_measures.values()]
     assert 0 < lost_ml[0] < lost_ml[1] < lost_ml[2]
 
 
 def test_the_position_map_agrees_with_a_plan_at_that_position(outcome):
-    change_mm = position_map(outcome)
+    change_mm = outcome.position_map()
     nearest = np.linalg.norm(
-        outcome.site.prepared.skin("supine").points_mm - outcome.tumor_mm("supine"), axis=1
+        outcome.site.prepared.skin("supine").points_mm - outcome.levelled.tumor_mm("supine"), axis=1
     )
     planned = predict(outcome.case, outcome.plan)
-    expected_mm = np.linalg.norm(planned.predicted_mm - planned.pre.points_mm, axis=1).mean()
+    expected_mm = np.linalg.norm(planned.predicted.points_mm - planned.pre.points_mm, axis=1).mean()
     assert change_mm[nearest.argmin()] == pytest.approx(expected_mm, rel=0.2)
+
+
+def test_the_position_map_is_that_of_the_outcomes_own_forest(outcome):
+    papers = predict(outcome.case, replace(outcome.plan, percent=7.5, diameter_mm=None), "paper")
+    assert papers.predicted_by == "paper"
+    expected_mm = position_map(papers.levelled, load_model("paper"))
+    assert np.array_equal(papers.position_map(), expected_mm)
+    assert not np.allclose(position_map(papers.levelled, load_model()), expected_mm, atol=0.05)
+
+
+def test_an_outcome_can_change_both_breasts_and_be_saved(outcome, tmp_path):
+    case, plan = outcome.case, Plan("B", quadrant="LOQ", percent=15)
+    left, right = (predict(replace(case, side=side), plan) for side in ("left", "right"))
+    both = simulate(replace(left, changes=left.changes | right.changes))
+    assert simulate(left).measures.after.values["bra_mm"] > 3
+    assert both.measures.after.values["bra_mm"] < 1
+    save_consultation(Consultation(case, both), tmp_path / "both")
+    assert load_consultation(tmp_path / "both").current.measures == both.measures
 
 
 TURN, SHIFT_MM = Rotation.from_euler("xyz", [5, -4, 8], degrees=True), np.array([120, -60, 300])

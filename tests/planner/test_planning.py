@@ -10,7 +10,7 @@ from meshing.nearest import nearest_on_surface
 from meshing.triangles import area_vectors
 from planner import InputError, Plan, PlanDoesNotFit, open_case, predict, simulate
 from planner.placement import moved_to, place
-from simulate.clock import skin_path
+from simulate.body.clock import skin_path
 
 PLAN = Plan("A", quadrant="UOQ", percent=7.5)
 SIDES = pytest.mark.parametrize(("side", "outward"), [("left", 1), ("right", -1)])
@@ -33,9 +33,9 @@ def test_the_tumor_lies_in_the_named_quadrant_and_the_skin_moves_most_there(
     outcome = predict(case, plan)
     assert np.sign(offset[2]) == expected[1]
     assert np.sign(offset @ outcome.site.axes[0]) * outward == expected[0]
-    assert np.sign(outcome.tumor_mm()[0] - outcome.nipple_on(outcome.pre)[0]) == expected[0]
-    peak = np.linalg.norm(outcome.predicted_mm - outcome.pre.points_mm, axis=1).argmax()
-    assert outcome.wound_distance_mm()[case.breast.skin_nodes[peak]] < 20
+    assert np.sign(outcome.levelled.tumor_mm()[0] - outcome.levelled.nipple_on(outcome.pre)[0]) == expected[0]
+    peak = np.linalg.norm(outcome.levelled.predicted_mm - outcome.pre.points_mm, axis=1).argmax()
+    assert outcome.levelled.wound_distance_mm()[case.breast.skin_nodes[peak]] < 20
     assert outcome.excision.percent == pytest.approx(7.5, abs=0.01)
 
 
@@ -113,11 +113,11 @@ def test_outside_its_trained_range_the_simulator_answers_and_says_so(cloud_cases
     assert outcome.predicted_by == "simulator"
     assert "outside the forest's range" in outcome.warnings[-1]
     assert "p2p" not in outcome.summary()["distances"]
-    np.testing.assert_array_equal(outcome.predicted_mm, outcome.simulated.points_mm)
+    np.testing.assert_array_equal(outcome.levelled.predicted_mm, outcome.simulated.points_mm)
 
 
 def test_a_mirrored_cloud_with_the_other_side_gives_the_mirrored_result(cloud_cases):
-    left, right = (predict(cloud_cases[side], PLAN).predicted_mm for side in ("left", "right"))
+    left, right = (predict(cloud_cases[side], PLAN).levelled.predicted_mm for side in ("left", "right"))
     assert np.linalg.norm(left - right * [-1, 1, 1], axis=1).mean() < 0.05
 
 
@@ -126,7 +126,7 @@ def test_a_real_cloud_moved_and_given_in_ras_metres_gives_the_same_result(real_d
     np.savetxt(tmp_path / "ras.xyz", (read_geometry(path).points + shift) * [-1, -1, 1] / 1000, fmt="%.8f")
     plain = predict(open_case(path, "left", "prone", "LPS", "mm"), PLAN)
     moved = predict(open_case(tmp_path / "ras.xyz", "left", "prone", "RAS", "m"), PLAN)
-    assert nearest_on_surface(plain.predicted, moved.predicted_mm - shift).distance_mm.mean() < 0.5
+    assert nearest_on_surface(plain.predicted, moved.levelled.predicted_mm - shift).distance_mm.mean() < 0.5
 
 
 def test_a_prone_scan_says_that_her_standing_shape_is_simulated(cloud_cases, kept_consultation):

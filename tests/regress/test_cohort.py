@@ -9,7 +9,7 @@ from formats.errors import Cancelled, InputError
 from regress.cohort import Cohort, breast_file
 from regress.design import Subject, draws, generated_subjects
 from regress.simulation import CohortSettings, simulate_cohort
-from simulate.tissue import Tissue
+from simulate.body.tissue import Tissue
 
 
 def test_the_papers_design_has_288_cases_on_three_left_and_three_right_breasts():

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from simulate.compiling import STAGE
+from simulate.solver.compiling import STAGE
 
 ROOT = Path(__file__).parents[2]
 RUN_A_KERNEL = """
 import numpy as np
-from simulate import bulk, compiling
+from simulate.solver import bulk, compiling
 
 with compiling.compiling_reported(lambda _, stage: print(stage)):
     print(bulk.share_among_nodes(np.ones(1), np.arange(4)[None], 4))

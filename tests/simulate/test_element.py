@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from meshing.triangles import area_vectors, boundary_faces, incidence, tetrahedron_volumes
-from simulate.elastic import ElasticBody, Material, Structure
-from simulate.equilibrium import Start, settle
-from simulate.skin import Skin
-from simulate.tissue import ELEMENT_BULK_RATIO, Tissue
-from simulate.unloading import unload
+from simulate.body.tissue import ELEMENT_BULK_RATIO, Tissue
+from simulate.solver.elastic import ElasticBody, Material, Structure
+from simulate.solver.equilibrium import Start, settle
+from simulate.solver.skin import Skin
+from simulate.solver.unloading import unload
 
 TISSUE = Tissue("B")
 RUBBER = Material(80.194, 400_942.0, ELEMENT_BULK_RATIO * 80.194)
@@ -51,9 +51,9 @@ def skinned_block(cells=3):
     nodes, tetrahedra = unit_cube(cells, cells, cells)
     faces = boundary_faces(tetrahedra)
     held = np.repeat(nodes[:, [1]] == 1, 3, axis=1)
-    skin = Skin(faces[~held[faces, 0].all(axis=1)], TISSUE.skin_modulus_pa_mm, TISSUE.skin_stiffening)
+    skin = Skin(faces[~held[faces, 0].all(axis=1)], TISSUE.skin_modulus_pa_mm, TISSUE.physics.skin_stiffening)
     rest = nodes * [90, 40, 90]
-    return ElasticBody(Structure(rest, tetrahedra, held), rest, TISSUE.material, skin=skin)
+    return ElasticBody(Structure(rest, tetrahedra, held), rest, TISSUE.material, terms=(skin,))
 
 
 def test_a_distorted_patch_reproduces_a_uniform_deformation():
@@ -72,13 +72,13 @@ def test_a_distorted_patch_reproduces_a_uniform_deformation():
 def test_gradient_and_tangent_match_finite_differences(seed):
     rng = np.random.default_rng(seed)
     body = skinned_block()
-    count = len(body.structure.tetrahedra)
+    count, skin = len(body.structure.tetrahedra), body.term(Skin)
     body = replace(
         body,
         weight_pa_mm=(1, -2, -9),
         growth=rng.uniform(0.5, 1, count),
         stiffening=rng.uniform(1, 2, count),
-        skin=replace(body.skin, shrinkage=rng.uniform(0.8, 1.1, len(body.skin.triangles))),
+        terms=(replace(skin, shrinkage=rng.uniform(0.8, 1.1, len(skin.triangles))),),
     )
     points = body.rest_mm + rng.uniform(-2, 2, body.rest_mm.shape)
     pressures = rng.uniform(-500, 500, len(points))

@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 
 from meshing.solid import Region
 from meshing.triangles import tetrahedron_volumes
-from simulate import equilibrium
-from simulate.equilibrium import NotConverged
+from simulate.body.contact import Contact
 from simulate.estimate import estimate_terms
-from simulate.excision import Surgery, excise
 from simulate.operation import USUAL_HEALING, operate
+from simulate.operations.base import Surgery
+from simulate.operations.excision import excise
+from simulate.solver import equilibrium
+from simulate.solver.equilibrium import NotConverged
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +46,7 @@ def test_every_pose_keeps_the_volume_and_stays_outside_the_chest(site):
     for nodes in prepared.poses_mm.values():
         assert volume_ml(site, nodes) == pytest.approx(volume_ml(site, prepared.unloaded_mm), rel=0.02)
         assert tetrahedron_volumes(nodes, prepared.breast.tetrahedra).min() > 0
-        assert prepared.standing_body.chest.gaps_mm(nodes).min() > -1
+        assert prepared.standing_body.term(Contact).gaps_mm(nodes).min() > -1
 
 
 def test_the_nipple_drops_when_she_stands_and_sinks_outward_when_she_lies_back(site):
@@ -55,13 +57,13 @@ def test_the_nipple_drops_when_she_stands_and_sinks_outward_when_she_lies_back(s
 
 
 def test_the_chest_pushes_back_with_the_gradient_of_its_energy(site):
-    chest = site.prepared.standing_body.chest
+    chest = site.prepared.standing_body.term(Contact)
     sunk = site.nodes_mm + np.array([0, 25.0, 0])
     forces = np.zeros_like(sunk)
-    assert chest.add_gradient(sunk, forces) > 0
+    assert chest.add_gradient(None, sunk, forces) > 0
     assert forces[:, 1].sum() > 0
     nudge = 1e-5 * np.random.default_rng(0).normal(size=sunk.shape)
-    ahead, behind = (chest.add_gradient(sunk + sign * nudge, forces.copy()) for sign in (1, -1))
+    ahead, behind = (chest.add_gradient(None, sunk + sign * nudge, forces.copy()) for sign in (1, -1))
     assert np.sum(forces * nudge) == pytest.approx((ahead - behind) / 2, rel=1e-4)
 
 
@@ -69,9 +71,9 @@ def test_contact_is_what_keeps_a_heavy_breast_out_of_the_chest(site):
     prepared = site.prepared
     heavy = replace(prepared.standing_body, weight_pa_mm=(0.0, 9.0, -18.0))
     held = equilibrium.settle(heavy, prepared.standing)
-    fallen = equilibrium.settle(replace(heavy, chest=None), prepared.standing)
-    assert heavy.chest.gaps_mm(fallen).min() < -3
-    assert heavy.chest.gaps_mm(held).min() > -1
+    fallen = equilibrium.settle(heavy.without(Contact), prepared.standing)
+    assert heavy.term(Contact).gaps_mm(fallen).min() < -3
+    assert heavy.term(Contact).gaps_mm(held).min() > -1
 
 
 @given(st.integers(0, 10_000), st.floats(1, 25))

@@ -1,4 +1,4 @@
-"""An outcome with what has been worked out about it so far. Each step returns new findings."""
+"""An outcome with what the window has asked of it so far, off its own thread."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -8,9 +8,9 @@ import numpy as np
 
 from formats.progress import Progress, portion, silent
 from meshing.scan import POSES, Pose
-from planner.measures import Measures, measure
-from planner.outcome import Outcome, simulate
-from planner.variations import OutcomeRange, outcome_range, position_map
+from planner.measures import Measures
+from planner.outcome import Outcome
+from planner.predicting import simulate
 from viewer.scenes.body import DrawnBody as Stage
 
 Step = Literal["simulation", "measures", "range", "map", "poses"]
@@ -22,7 +22,6 @@ class Findings:
     outcome: Outcome
     stage: Stage  # standing
     measures: Measures | None = None
-    range: OutcomeRange | None = None
     range_measures: tuple[Measures, ...] = ()  # milder, expected, stronger
     map_mm: np.ndarray | None = None
     poses: dict[Pose, Stage] = field(default_factory=dict)
@@ -33,9 +32,9 @@ class Findings:
 
     def has(self, step: Step) -> bool:
         return {
-            "simulation": self.outcome.simulated_nodes_mm is not None,
+            "simulation": self.outcome.levelled.simulated is not None,
             "measures": self.measures is not None,
-            "range": self.range is not None,
+            "range": bool(self.range_measures),
             "map": self.map_mm is not None,
             "poses": bool(self.poses),
         }[step]
@@ -62,10 +61,8 @@ def _simulation(findings: Findings, progress: Progress) -> Findings:
 
 
 def _range(findings: Findings, progress: Progress) -> Findings:
-    outcome = findings.outcome
-    span = outcome_range(outcome, _named(progress, "Simulating a milder and a stronger outcome"))
-    measures = tuple(measure(outcome, skin) for skin in (span.milder, span.expected, span.stronger))
-    return replace(findings, range=span, range_measures=measures)
+    outcome = findings.outcome.with_range(_named(progress, "Simulating a milder and a stronger outcome"))
+    return replace(findings, outcome=outcome, range_measures=tuple(outcome.range_measures.values()))
 
 
 def _poses(findings: Findings, progress: Progress) -> Findings:
@@ -79,8 +76,8 @@ def _poses(findings: Findings, progress: Progress) -> Findings:
 
 _STEPS: dict[Step, Callable[[Findings, Progress], Findings]] = {
     "simulation": _simulation,
-    "measures": lambda findings, _: replace(findings, measures=measure(findings.outcome)),
+    "measures": lambda findings, _: replace(findings, measures=findings.outcome.measures),
     "range": _range,
-    "map": lambda findings, progress: replace(findings, map_mm=position_map(findings.outcome, progress)),
+    "map": lambda findings, progress: replace(findings, map_mm=findings.outcome.position_map(progress)),
     "poses": _poses,
 }

@@ -129,7 +129,7 @@ class Preview:
         if not self.case:
             return case_from(self.draft, progress, mesher)
         breast = replace(self.case.breast, nipple_mm=self.draft.markup.nipples_mm[self.draft.side])
-        return replace(self.case, breast=breast, markup=self.draft.markup, sites={})
+        return replace(self.case, breasts={breast.side: breast}, markup=self.draft.markup, sites={})
 
     def length_to_check(self) -> str:
         markup, side = self.draft.markup, self.draft.side

@@ -52,7 +52,7 @@ def from_case(
 ) -> Ready:
     """``lesion`` is the tumor that was chosen in the import step, which overrules the plan's."""
     from planner.case_file import Consultation
-    from planner.outcome import predict
+    from planner.predicting import predict
     from viewer.model.session import Opened
 
     if plan and lesion is not None and case.tumors:

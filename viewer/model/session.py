@@ -12,9 +12,9 @@ from formats.progress import Progress, silent
 from meshing.nearest import nearest_on_surface
 from planner.case_file import Consultation
 from planner.follow_up import FollowUp
-from planner.outcome import predict
 from planner.placement import moved_to
 from planner.plan import Plan, PlanDoesNotFit
+from planner.predicting import predict
 from viewer.model.findings import USUAL_STEPS, Findings, Step
 from viewer.model.history import History
 from viewer.scenes.body import DrawnBody

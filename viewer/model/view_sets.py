@@ -8,7 +8,6 @@ import numpy as np
 from meshing.distances import statistics
 from meshing.scan import Pose, Surface
 from planner.follow_up import FollowUp, follow_up_distances
-from planner.summary import point_fields
 from viewer.model import wording
 from viewer.model.findings import Findings
 from viewer.model.wording import Table
@@ -76,7 +75,7 @@ def plan_views(findings: Findings, overlay: str = "", follow_up: FollowUp | None
 
 
 def _overlaid(findings: Findings, overlay: str, after: list[Layer]) -> tuple[ViewSet, list[Layer]]:
-    known = point_fields(findings.outcome)
+    known = findings.outcome.point_fields()
     fields = {name: known[f"{name}_mm"] for name in _PAINTED[overlay] if f"{name}_mm" in known}
     note = "Errors are against the simulator, not against real outcomes."
     if not fields:
@@ -122,9 +121,9 @@ def fading(findings: Findings, share: float) -> Scene3D:
 
 def range_views(findings: Findings) -> ViewSet:
     body, titles = findings.stage, ("Milder", "Expected", "Stronger")
-    if not (span := findings.range):
+    if not (findings.has("range") and (span := findings.outcome.levelled.range)):
         return ViewSet([body.scene(title, note=WAITING) for title in titles], note=wording.RANGE_BASIS)
-    skins = span.milder, span.expected, span.stronger
+    skins = span.milder, findings.outcome.levelled.after, span.stronger
     scenes = [
         body.scene(f"{title} change", body.layer(skin)) for title, skin in zip(titles, skins, strict=True)
     ]
@@ -180,11 +179,11 @@ def poses_views(findings: Findings) -> ViewSet:
         bodies[pose].scene(title, bodies[pose].before, *excision_layers(outcome, pose))
         for pose, title in _POSE_TITLES.items()
     ]
-    tumors = np.array([outcome.tumor_mm(pose) for pose in _POSE_TITLES])
+    tumors = np.array([outcome.levelled.tumor_mm(pose) for pose in _POSE_TITLES])
     nipples = np.array([outcome.site.prepared.nipple_mm(pose) for pose in _POSE_TITLES])
     lengths = {
         "Tumor to nipple, straight": tumors - nipples,
-        "Tumor from its place on the table": tumors - outcome.tumor_mm("supine"),
+        "Tumor from its place on the table": tumors - outcome.levelled.tumor_mm("supine"),
     }
     rows = [
         [name, *(f"{wording.whole(mm)} mm" for mm in np.linalg.norm(each, axis=1))]

@@ -10,7 +10,7 @@ from planner.measures import Measures
 from planner.outcome import Outcome
 from planner.plan import Plan
 from planner.variations import MARGIN_MM, POSITION_MM
-from simulate.site import QUADRANT_NAMES
+from simulate.body.site import QUADRANT_NAMES
 from viewer.model.findings import Findings
 
 Table = list[list[str]]

@@ -9,8 +9,8 @@ import pypdfium2
 
 from planner.follow_up import FollowUp
 from planner.outcome import DISCLAIMER, LEFT_OUT
+from simulate.body.site import QUADRANT_NAMES
 from simulate.operation import SIMULATOR_VERSION
-from simulate.site import QUADRANT_NAMES
 from viewer.model import view_sets, wording
 from viewer.model.findings import Findings
 from viewer.reports.sheet import QUIET, Sheet
@@ -71,7 +71,7 @@ def record_pages(report: Report) -> bytes:
     sheet.legend(view_set.scale)
     sheet.rows(
         wording.change_table(findings)
-        if findings.range
+        if findings.has("range")
         else [row[:2] for row in wording.change_table(findings)]
     )
     if findings.measures:
@@ -83,7 +83,7 @@ def record_pages(report: Report) -> bytes:
         sheet.paragraph(line, 8, after=0.6)
 
     sheet.section("Range and model")
-    if findings.range:
+    if findings.has("range"):
         _add_views(sheet, view_sets.range_views(findings), camera)
     else:
         sheet.paragraph(
@@ -159,8 +159,7 @@ def _inputs(findings: Findings) -> wording.Table:
         ["Quadrant", f"{QUADRANT_NAMES[outcome.quadrant]} ({outcome.quadrant})"],
         [
             "Removed",
-            f"{wording.removed(outcome)} of the breast, "
-            f"as a cylinder {wording.whole(2 * outcome.excision.radius_mm)} mm wide",
+            f"{wording.removed(outcome)} of the breast, as {outcome.excision.describe()}",
         ],
         ["Breast density", plan.density],
         ["Shown", wording.when(plan) + ", without radiotherapy" * (not plan.radiotherapy)],

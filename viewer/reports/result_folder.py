@@ -1,17 +1,11 @@
-"""The files of a prediction, and which of those in a folder are an earlier prediction's."""
+"""Which of the files in a folder are an earlier prediction's."""
 
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from formats.writable import ResultFolder, written_with
-
-CASE, SUMMARY = "case.breastplan", "summary.json"
-_ALWAYS = ("pre.vtp", "predicted.vtp", "points.csv", "views.png", "report.pdf", CASE, SUMMARY)
-
-
-def result_names(simulated: bool, follow_up: bool) -> list[str]:
-    return [*_ALWAYS, *["simulated.vtp", "patient.pdf"] * simulated, *["follow_up.vtp"] * follow_up]
+from planner.result_names import CASE, SUMMARY
 
 
 def result_folder(folder: Path, inputs: Sequence[Path] = ()) -> ResultFolder:

@@ -11,7 +11,7 @@ from meshing.scan import Pose, Side, Surface
 from meshing.torso import outline_curve
 from planner.case import Case
 from planner.chest import PosedChest
-from simulate.tissue import Density
+from simulate.body.tissue import Density
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.scene import MARKER, SKIN, Layer, Mark, Scene3D, side_caption, side_marks
@@ -43,7 +43,7 @@ class DrawnBody:
         if chest and (other := case.other):
             moved = pose != other.pose
             nipples.append(
-                case.site(density, breast=other).prepared.nipple_mm(pose) if moved else other.nipple_mm
+                case.site(density, side=other.side).prepared.nipple_mm(pose) if moved else other.nipple_mm
             )
         return cls._built(case, pose, chest, prepared.skin(pose), nipples)
 
@@ -51,7 +51,7 @@ class DrawnBody:
     def as_scanned(cls, case: Case) -> Self:
         """Needs no density, and so no simulation."""
         chest = PosedChest.as_scanned(case)
-        nipples = [breast.nipple_mm for breast in (case.breast, case.other) if breast]
+        nipples = [breast.nipple_mm for breast in case.breasts.values()]
         return cls._built(case, case.breast.pose, chest, case.breast.skin, nipples)
 
     @classmethod

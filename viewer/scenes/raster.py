@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from formats.progress import Progress
-from simulate.compiling import compiling_reported
+from simulate.solver.compiling import compiling_reported
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import AMBIENT, BACKDROP, LIGHTS, SEE_THROUGH_MM, SHEEN, SHEEN_POWER, SKIN, Layer
 from viewer.scenes.shapes import balls

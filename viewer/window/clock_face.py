@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from meshing.scan import Side
-from simulate.site import Quadrant, quadrant_of_hour
+from simulate.body.site import Quadrant, quadrant_of_hour
 from viewer.widgets.style import ACCENT, INK, QUIET
 
 _RADIUS_PX = 50

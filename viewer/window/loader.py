@@ -49,7 +49,7 @@ class Loader(Worker):
 def _run(job: Job, mesher: Child | None, progress: Progress) -> Ready | ToImport:
     progress(0, "Starting")
     _load_libraries(progress)
-    from simulate.compiling import compiling_reported
+    from simulate.solver.compiling import compiling_reported
 
     with compiling_reported(progress):
         return job(progress, mesher)
@@ -74,7 +74,7 @@ def _load_ahead(progress: Progress) -> None:
 
     from meshing.distances import to_nearest_point
     from regress.models import load_model
-    from simulate.compiling import compiling_reported
+    from simulate.solver.compiling import compiling_reported
     from viewer.scenes.colors import ColorScale
 
     progress(0, "Getting ready")

@@ -11,9 +11,9 @@ from formats.quantities import typed_number
 from planner.case import Case
 from planner.plan import LENGTH_FIELDS, LooksLikeCentimetres, Plan, typed_lengths_mm
 from planner.report_text import ReportReading
-from simulate.excision import SIZES_PERCENT
-from simulate.site import Quadrant
-from simulate.tissue import DENSITIES
+from simulate.body.site import Quadrant
+from simulate.body.tissue import DENSITIES
+from simulate.operations.excision import SIZES_PERCENT
 from viewer.model.wording import lesion_titles
 from viewer.widgets.choice import Choice
 from viewer.widgets.controls import HourField, LengthField, NumberField, Segments

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from formats.errors import InputError
 from planner.plan import Plan
-from simulate.site import QUADRANT_NAMES
+from simulate.body.site import QUADRANT_NAMES
 from viewer.model import wording
 from viewer.model.importing import in_plain_words
 from viewer.model.session import Session

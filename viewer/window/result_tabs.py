@@ -193,11 +193,13 @@ class ResultTabs(QWidget):
         findings = self._session.findings
         if not findings or self._session.problem or self.tab not in ("plan", "map") or pick.view:
             return False
-        across = self.views.camera.axes[:2] @ (findings.outcome.tumor_mm() - pick.point_mm)
+        across = self.views.camera.axes[:2] @ (findings.outcome.levelled.tumor_mm() - pick.point_mm)
         on_breast = (
             nearest_on_surface(findings.outcome.levelled.pre, pick.point_mm[None]).distance_mm[0] < _GRAB_MM
         )
-        return bool(on_breast and np.linalg.norm(across) < max(findings.outcome.excision.radius_mm, _GRAB_MM))
+        return bool(
+            on_breast and np.linalg.norm(across) < max(findings.outcome.excision.half_width_mm, _GRAB_MM)
+        )
 
     def _drag(self, pick: Pick) -> None:
         try:

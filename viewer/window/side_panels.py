@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFrame, QStackedWidget
 from formats.errors import InputError
 from viewer.model.session import Session
 from viewer.panels.base import SidePanel
-from viewer.scenes.excision import tumor_diameter_mm
 from viewer.widgets.layouts import button, column, row
 from viewer.widgets.style import label
 from viewer.window.menus import PANELS
@@ -52,7 +51,7 @@ class SidePanels(QFrame):
         notes, findings = self._session.notes, self._session.fresh
         if self._session.plan and not findings and self._shared:
             return
-        planned_mm = tumor_diameter_mm(findings.outcome) if findings else None
+        planned_mm = findings.outcome.tumor_diameter_mm if findings else None
         shared = _number(notes.get("age_years")), planned_mm or _number(notes.get("tumor_mm"))
         if shared != self._shared:
             self._shared = shared

@@ -235,7 +235,7 @@ def test_exaggeration_is_labelled_and_arrows_and_the_cut_show(user, study):
 def test_a_planned_case_is_simulated_and_shown_with_its_interval(user, study):
     site = study.case(0).site
     breast, density = site.prepared.breast, site.prepared.tissue.density
-    case = Case("closed cloud", breast, sites={(breast.side, density): site})
+    case = Case("closed cloud", breast.side, {breast.side: breast}, sites={(breast.side, density): site})
     user.window.inspect(predict(case, Plan(density, quadrant="UOQ", percent=5)))
     user.wait()
     page = user.window.tabs.currentWidget()

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from meshing.triangles import adjacency
-from simulate import bulk
-from simulate.chest import Chest
-from simulate.factor import Factor, Pattern
-from simulate.skin import Skin
+from simulate.solver import bulk
+from simulate.solver.factor import Factor, Pattern
 
 _EXACTNESS_STEPS = (1.0, 0.8, 0.4, 0.0)
 _SINGLE_PRECISION_RATIO = 1000  # Beyond this ratio of bulk to shear modulus, float32 loses the shear.
@@ -42,6 +41,20 @@ class Structure:
         return np.searchsorted(self._keys, keys).astype(np.uint32)
 
 
+class Term(Protocol):
+    """A part of the energy beside that of the tetrahedra, such as skin or a support."""
+
+    def add_gradient(self, rest: np.ndarray, points: np.ndarray, gradient: np.ndarray) -> float:
+        """Add its forces, (nodes, 3), and return its energy."""
+
+    def add_tangent(
+        self, rest: np.ndarray, points: np.ndarray, structure: Structure, blocks: np.ndarray
+    ) -> None: ...
+
+
+Kind = TypeVar("Kind", bound=Term)
+
+
 @dataclass(frozen=True)
 class Material:
     shear_pa: float
@@ -59,9 +72,18 @@ class ElasticBody:
     loads: np.ndarray | float = 0.0  # (nodes, 3) dead loads
     growth: np.ndarray | float = 1.0  # (elements,) natural over unloaded volume: det Fp, with Fp isotropic
     stiffening: np.ndarray | float = 1.0  # (elements,) factor on the shear modulus
-    skin: Skin | None = None
-    chest: Chest | None = None
+    terms: tuple[Term, ...] = ()
     preswelling: np.ndarray | float = 0.0  # (nodes,) added to each node's natural volume; see `eased`
+
+    def term(self, kind: type[Kind]) -> Kind:
+        return next(term for term in self.terms if isinstance(term, kind))
+
+    def without(self, kind: type[Term]) -> "ElasticBody":
+        return replace(self, terms=tuple(term for term in self.terms if not isinstance(term, kind)))
+
+    def with_term(self, term: Term) -> "ElasticBody":
+        """In place of the one of its kind, if there is one."""
+        return replace(self, terms=(*self.without(type(term)).terms, term))
 
     def eased(self, bulk_ratio: float, pressures: np.ndarray) -> "ElasticBody":
         """A more compressible stand-in that agrees with this body wherever it has these pressures.
@@ -97,10 +119,8 @@ class ElasticBody:
         elements = self._elements(points, bulk.volumes_at(points, structure.tetrahedra))
         bulk.add_tangent(*elements, pressures, exactness, structure.places, blocks)
         blocks[structure.diagonal, 3, 3] = -self._compliance
-        if self.skin:
-            self.skin.add_tangent(self.rest_mm, points, structure.places_of(self.skin.triangles), blocks)
-        if self.chest:
-            blocks[structure.diagonal[self.chest.nodes], :3, :3] += self.chest.stiffness(points)
+        for term in self.terms:
+            term.add_tangent(self.rest_mm, points, structure, blocks)
         return blocks
 
     def factor(self, points: np.ndarray, pressures: np.ndarray) -> Factor | None:
@@ -154,8 +174,5 @@ class ElasticBody:
         gradient = -self._external
         energy = float(np.einsum("ij,ij->", gradient, points - self.rest_mm))
         energy += bulk.add_gradient(*self._elements(points, volumes), pressures, gradient)
-        if self.skin:
-            energy += self.skin.add_gradient(self.rest_mm, points, gradient)
-        if self.chest:
-            energy += self.chest.add_gradient(points, gradient)
+        energy += sum(term.add_gradient(self.rest_mm, points, gradient) for term in self.terms)
         return energy, gradient * self.structure.free

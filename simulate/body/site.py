@@ -12,7 +12,7 @@ from meshing.nearest import NEAR_ELEMENTS, Attachment, attach_to_tetrahedra
 from meshing.scan import Side
 from meshing.solid import Region
 from meshing.triangles import area_vectors, pierced, tetrahedron_volumes, unit
-from simulate.prepared import PreparedBreast
+from simulate.body.prepared import PreparedBreast
 
 Quadrant = Literal["UOQ", "UIQ", "LOQ", "LIQ"]
 QUADRANTS: tuple[Quadrant, ...] = ("UOQ", "UIQ", "LOQ", "LIQ")

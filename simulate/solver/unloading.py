@@ -12,10 +12,10 @@ from scipy.sparse.linalg import LinearOperator, gmres
 
 from formats.progress import Progress, silent
 from meshing.triangles import incidence
-from simulate.bulk import volumes_at
-from simulate.elastic import ElasticBody
-from simulate.equilibrium import NotConverged
-from simulate.factor import Factor
+from simulate.solver.bulk import volumes_at
+from simulate.solver.elastic import ElasticBody
+from simulate.solver.equilibrium import NotConverged
+from simulate.solver.factor import Factor
 
 _TOLERANCE_MM, _CAREFUL_TOLERANCE_MM, _ROUGH_TOLERANCE_MM = 0.005, 0.2, 1.5
 _FIRST_LOAD_STEP, _SMALLEST_LOAD_STEP = 0.35, 0.05

@@ -15,7 +15,7 @@ from numba.extending import get_cython_function_address
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
-from simulate.ordering import dissect
+from simulate.solver.ordering import dissect
 
 
 @dataclass(frozen=True)

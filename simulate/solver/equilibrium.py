@@ -13,8 +13,8 @@ import numpy as np
 
 from formats.errors import InputError
 from formats.progress import Progress, portion, silent
-from simulate.elastic import ElasticBody
-from simulate.factor import Factor
+from simulate.solver.elastic import ElasticBody
+from simulate.solver.factor import Factor
 
 # A round's most steps, and its tolerance in mm. A fresh factor costs about 14 steps.
 _ROUGH, _FINE = (14, 0.3), (28, 0.01)

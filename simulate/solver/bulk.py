@@ -7,7 +7,18 @@ single elements from collapsing. The rest of the bulk modulus acts on the volume
 
 import numpy as np
 
-from simulate.vectors import Vector, add_to, blend, combine, cross, dot, edge, kernel, row, with_balance
+from simulate.solver.vectors import (
+    Vector,
+    add_to,
+    blend,
+    combine,
+    cross,
+    dot,
+    edge,
+    kernel,
+    row,
+    with_balance,
+)
 
 
 @kernel

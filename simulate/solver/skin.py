@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulate.vectors import add_to, blend, cross, dot, edge, kernel
+from simulate.solver.elastic import Structure
+from simulate.solver.vectors import add_to, blend, cross, dot, edge, kernel
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,12 @@ class Skin:
     shrinkage: np.ndarray | float = 1.0  # (triangles,) natural over unloaded length
 
     def add_gradient(self, rest: np.ndarray, points: np.ndarray, gradient: np.ndarray) -> float:
-        """Add the skin's forces and return its energy."""
         return _add_gradient(rest, points, self.triangles, self._law, gradient)
 
     def add_tangent(
-        self, rest: np.ndarray, points: np.ndarray, places: np.ndarray, blocks: np.ndarray
+        self, rest: np.ndarray, points: np.ndarray, structure: Structure, blocks: np.ndarray
     ) -> None:
-        _add_tangent(rest, points, self.triangles, self._law, places, blocks)
+        _add_tangent(rest, points, self.triangles, self._law, structure.places_of(self.triangles), blocks)
 
     @property
     def _law(self) -> tuple[float, float, np.ndarray]:

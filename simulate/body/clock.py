@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from meshing.breast import outward
 from meshing.triangles import unit
-from simulate.site import Site
+from simulate.body.site import Site
 
 _PROBE_MM = 12.0  # The skin's slope is averaged over about half the length of an ultrasound probe.
 

@@ -15,13 +15,13 @@ from meshing.nearest import Attachment, nearest_on_surface
 from meshing.scan import POSES, Pose, Surface
 from meshing.solid import Region
 from meshing.triangles import point_normals, tetrahedron_volumes
-from simulate.chest import Chest
-from simulate.compiling import compiling_reported
-from simulate.elastic import ElasticBody, Structure
-from simulate.equilibrium import Start, factored, settle
-from simulate.skin import Skin
-from simulate.tissue import Tissue
-from simulate.unloading import unload
+from simulate.body.contact import Contact
+from simulate.body.tissue import Tissue
+from simulate.solver.compiling import compiling_reported
+from simulate.solver.elastic import ElasticBody, Structure
+from simulate.solver.equilibrium import Start, factored, settle
+from simulate.solver.skin import Skin
+from simulate.solver.unloading import unload
 
 _LEAN = 0.25
 
@@ -87,7 +87,7 @@ class PreparedBreast:
     def standing_imbalance(self) -> np.ndarray:
         """(nodes, 4): what the chest carries, and what the solver left."""
         start = self.standing_tangent
-        return replace(self.standing_body, chest=None).imbalance(start.points_mm, start.pressures)
+        return self.standing_body.without(Contact).imbalance(start.points_mm, start.pressures)
 
     @cached_property
     def standing_normals(self) -> np.ndarray:
@@ -118,8 +118,10 @@ def scanned_body(breast: Breast, tissue: Tissue) -> ElasticBody:
         breast.nodes_mm,
         tissue.material,
         tissue.weight_pa_mm(breast.pose),
-        skin=Skin(breast.faces_of(Region.SKIN), tissue.skin_modulus_pa_mm, tissue.skin_stiffening),
-        chest=Chest.behind(breast),
+        terms=(
+            Skin(breast.faces_of(Region.SKIN), tissue.skin_modulus_pa_mm, tissue.physics.skin_stiffening),
+            Contact.behind(breast, tissue.physics.contact_pa_mm2),
+        ),
     )
 
 

@@ -16,25 +16,26 @@ from scipy.spatial.distance import cdist
 from meshing.breast import Breast, outward
 from meshing.solid import Region
 from meshing.triangles import area_vectors, incidence, point_normals, unit
-from simulate.vectors import add_to, combine, dot, kernel, row
+from simulate.solver.elastic import Structure
+from simulate.solver.vectors import add_to, combine, dot, kernel, row
 
 _CELL_MM = 6.0
 _CELLS = 91
 _CUSHION_MM = 1.5  # Pressure starts this far out, which keeps the energy smooth and the skin outside.
-# The gap at which a layer starts, and its pressure per squared depth in Pa/mm². The soft one carries ordinary
+# The gap at which a layer starts, and its stiffness over the first's. The soft one carries ordinary
 # loads and is easy on the solver; the hard one stops the rare node on which a whole fold presses.
-_LAYERS = ((_CUSHION_MM, 700.0), (-0.3, 30_000.0))
+_LAYERS = ((_CUSHION_MM, 1.0), (-0.3, 300 / 7))
 
 
 @dataclass(frozen=True)
-class Chest:
+class Contact:
     frame: np.ndarray  # (4, 3): outward, headward and forward along the wall, then the origin
     heights: np.ndarray  # (2, cells, cells): the ribs, and the cover's thickness
     nodes: np.ndarray  # (skin nodes,) those that can move
-    traits: np.ndarray  # (skin nodes, 3): area, share of the cover that is felt, and allowance in mm
+    traits: np.ndarray  # (skin nodes, 3): stiffness, share of the cover that is felt, and allowance in mm
 
     @classmethod
-    def behind(cls, breast: Breast) -> Self:
+    def behind(cls, breast: Breast, pressure_pa_mm2: float) -> Self:
         points = breast.nodes_mm
         wall, skin = breast.faces_of(Region.CHEST_WALL), breast.faces_of(Region.SKIN)
         forward = -unit(area_vectors(points, wall).sum(axis=0))
@@ -56,7 +57,7 @@ class Chest:
 
         areas = incidence(skin, len(points)) @ np.linalg.norm(area_vectors(points, skin), axis=1) / 3
         nodes = breast.skin_nodes[~rim]
-        traits = np.column_stack([areas[nodes], mound[~rim], np.zeros(len(nodes))])
+        traits = np.column_stack([pressure_pa_mm2 * areas[nodes], mound[~rim], np.zeros(len(nodes))])
         heights = np.array([ribs, cover])
         # The scan is the truth: where the smooth chest would touch it, the chest gives way.
         traits[:, 2] = np.maximum(_CUSHION_MM - cls(frame, heights, nodes, traits).gaps_mm(points), 0)
@@ -66,9 +67,14 @@ class Chest:
         """The height of each of ``nodes`` above its obstacle; negative where it has sunk in."""
         return _gaps(points, self.frame, self.heights, self.nodes, self.traits)[0]
 
-    def add_gradient(self, points: np.ndarray, gradient: np.ndarray) -> float:
+    def add_gradient(self, rest: np.ndarray, points: np.ndarray, gradient: np.ndarray) -> float:
         gaps, slopes = _gaps(points, self.frame, self.heights, self.nodes, self.traits)
         return _add_pressure(gaps, slopes, self.nodes, self.traits, gradient)
+
+    def add_tangent(
+        self, rest: np.ndarray, points: np.ndarray, structure: Structure, blocks: np.ndarray
+    ) -> None:
+        blocks[structure.diagonal[self.nodes], :3, :3] += self.stiffness(points)
 
     def stiffness(self, points: np.ndarray) -> np.ndarray:
         """A (3, 3) block for each of ``nodes``, without the obstacle's curvature."""

@@ -1,0 +1,1 @@
+"""The finite-element solver. It sums a list of energy terms, and knows neither breast nor operation."""
