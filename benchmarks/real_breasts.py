@@ -20,13 +20,13 @@ def measured(case, density, quadrant):
     # A labelled tumor supplies its own place.
     outcome = simulate(predict(case, Plan(density, quadrant=None if case.tumors else quadrant, percent=10)))
     prepared, breast = outcome.site.prepared, case.breast
-    shapes = [*prepared.poses_mm.values(), outcome.simulated_nodes_mm]
+    shapes = [*prepared.poses_mm.values(), outcome.levelled.simulated_nodes_mm]
     volumes = np.array(
         [tetrahedron_volumes(nodes, breast.tetrahedra) for nodes in [prepared.unloaded_mm, *shapes]]
     )
     wall = Surface(breast.nodes_mm, breast.faces_of(Region.CHEST_WALL))
     depths = nearest_on_surface(
-        wall, np.array([outcome.tumor_mm("prone"), outcome.tumor_mm("supine")])
+        wall, np.array([outcome.levelled.tumor_mm("prone"), outcome.levelled.tumor_mm("supine")])
     ).distance_mm
     travel = prepared.nipple_mm("supine") - prepared.nipple_mm("prone")
     distances = outcome.summary()["distances"]

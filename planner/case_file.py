@@ -198,7 +198,7 @@ def _change(
 ) -> Change:
     site = case.sites[side, plan.density]
     own = {
-        name.removeprefix(f"{prefix}."): array
+        name.removeprefix(f"{prefix}."): np.asarray_chkfinite(array)
         for name, array in arrays.items()
         if name.startswith(f"{prefix}.")
     }
@@ -207,7 +207,7 @@ def _change(
     if "quadrant" in stored:
         tumor = Attachment(
             checked_cells(own["tumor_nodes"], 4, len(breast.nodes_mm)),
-            np.asarray_chkfinite(own["tumor_weights"], float).reshape(own["tumor_nodes"].shape),
+            own["tumor_weights"].astype(float).reshape(own["tumor_nodes"].shape),
         )
         excision = Excision.from_arrays(
             arrays, prefix, plan.months, plan.radiotherapy, len(breast.tetrahedra)

@@ -17,7 +17,7 @@ from meshing import frames
 from meshing.body import Body
 from meshing.checks import check_cloud, wrong_size
 from meshing.mri import LabelRoles, Lesion, segmented_chest, tumors_on
-from meshing.orientation import DECISIVE, Verdict, judge
+from meshing.orientation import DECISIVE, AnatomyCheck, judge
 from meshing.rigid import RigidMotion
 from meshing.scan import POSES, SIDES, Pose, Scan, Side, Surface
 from meshing.solid import Solid
@@ -156,7 +156,7 @@ def _chest_draft(scan: Scan, side: Side) -> Draft:
     )
 
 
-def _with_verdict(draft: Draft, verdict: Verdict) -> Draft:
+def _with_verdict(draft: Draft, verdict: AnatomyCheck) -> Draft:
     notes = [
         verdict.contradiction and f"The anatomy check was overruled. {verdict.contradiction}",
         verdict.pose_doubt,

@@ -62,7 +62,10 @@ def dragging(path):
     session, views = window.case_view.session, window.case_view.plan_page.results.views
 
     def step():
-        start, before = views.position_of(session.findings.outcome.tumor_mm()).toPoint(), session.plan
+        start, before = (
+            views.position_of(session.findings.outcome.levelled.tumor_mm()).toPoint(),
+            session.plan,
+        )
         angles, beats = [turn * math.pi / 30 for turn in range(120)], []
 
         def move():

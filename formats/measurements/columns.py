@@ -7,7 +7,7 @@ from typing import Self
 
 from formats.errors import InputError
 from formats.geometry.cells import filled_width, split
-from formats.measurements.words import Phrase, suits
+from formats.measurements.words import Label, suits
 from formats.quantities import unit_named
 
 REMARK = "comments?|notes?|remarks?|nb"
@@ -27,7 +27,7 @@ class Header:
         """A header holds no measurement, and heads its values by a side, a unit or "value"."""
         for separator in ";\t|,":
             cells = split(line, separator)
-            phrases = list(map(Phrase.of, cells))
+            phrases = list(map(Label.of, cells))
             roles = list(map(_role, phrases))
             if "value" not in roles or any(phrase.kind for phrase in phrases):
                 continue
@@ -40,7 +40,7 @@ class Header:
     @property
     def sides(self) -> list[str]:
         headings = (cell for cell, role in zip(self.cells, self.roles, strict=True) if role == "value")
-        return [side for cell in headings for side in Phrase.of(cell).sides]
+        return [side for cell in headings for side in Label.of(cell).sides]
 
     def typed_lines(self, line: str) -> list[str] | None:
         """A line for each value of the row, as one would type it. None if it is no row of this table."""
@@ -57,24 +57,24 @@ class Header:
             zip(chain(self.roles, repeat("other")), chain(self.cells, repeat("")), cells, strict=False)
         )
         label = " ".join([_label(row), *(cell for role, _, cell in row if role in ("side", "unit"))])
-        if not (self.sides or Phrase.of(label).sides):  # A remark may be all that gives the side.
+        if not (self.sides or Label.of(label).sides):  # A remark may be all that gives the side.
             label = " ".join([label, *(cell for cell in cells if cell.lower() in ("left", "right"))])
-        if kind := Phrase.of(label).kind:
+        if kind := Label.of(label).kind:
             _check_no_value_is_passed_over(row)
-        elif Phrase.of(label).numbers:
+        elif Label.of(label).numbers:
             return None
         return [_typed(kind, label, heading, cell) for role, heading, cell in row if role == "value"]
 
 
 def _typed(kind: str | None, label: str, heading: str, cell: str) -> str:
     """A column's unit serves the rows that it suits, unless they name their own."""
-    column, has_unit = Phrase.of(heading), Phrase.of(f"{label}: {cell}").units
+    column, has_unit = Label.of(heading), Label.of(f"{label}: {cell}").units
     units = [word for word in column.tokens if kind and suits(unit_named(word), kind) and not has_unit]
     sides = column.sides or [word for word in column.tokens if word == "both"]
     return " ".join([label, *sides, *dict.fromkeys(units), ":", cell])
 
 
-def _role(heading: Phrase) -> str:
+def _role(heading: Label) -> str:
     if heading.tokens in (["side"], ["breast"]):
         return "side"
     if heading.tokens in (["unit"], ["units"]):
@@ -87,16 +87,14 @@ def _role(heading: Phrase) -> str:
 def _label(row: list[tuple[str, str, str]]) -> str:
     """The cell that names the measurement, with any that is just a side or a unit."""
     texts = [cell for role, _, cell in row if role == "other"]
-    known = (cell for role, _, cell in row if role in ("other", "passed over") and Phrase.of(cell).kind)
-    name = next(chain(known, (cell for cell in texts if Phrase.of(cell).words)), "")
-    return " ".join(
-        [name, *(cell for cell in texts if not (Phrase.of(cell).words or Phrase.of(cell).values))]
-    )
+    known = (cell for role, _, cell in row if role in ("other", "passed over") and Label.of(cell).kind)
+    name = next(chain(known, (cell for cell in texts if Label.of(cell).words)), "")
+    return " ".join([name, *(cell for cell in texts if not (Label.of(cell).words or Label.of(cell).values))])
 
 
 def _check_no_value_is_passed_over(row: list[tuple[str, str, str]]) -> None:
     for role, heading, cell in row:
-        phrase = Phrase.of(cell)
+        phrase = Label.of(cell)
         if role == "other" and heading.strip("#") and phrase.numbers and not phrase.words:
             raise InputError(
                 f'Cannot tell what the column "{heading[:40]}" holds. Head it Left, Right or Value, '

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from formats.errors import InputError
 from formats.measurement_ranges import RANGES, in_words
 from formats.measurements.columns import LABEL_HEADING, REMARK, Header
-from formats.measurements.words import LABELS, NO_VALUE, Phrase, suits, without_comment
+from formats.measurements.words import LABELS, NO_VALUE, Label, suits, without_comment
 from formats.quantities import unit_named
 
 _HEADING = f"(({LABEL_HEADING}|{REMARK}|all|are|and|tape|measured|lengths?|volumes|chest) ?)*"
@@ -40,7 +40,7 @@ class _Headings:
             self.header = header
             if header.sides:
                 self.sides, self.doubt = header.sides, ""
-            if len(units := set(Phrase.of(line).units)) == 1:
+            if len(units := set(Label.of(line).units)) == 1:
                 self.unit = units.pop()
             return
         before = self.sides
@@ -51,7 +51,7 @@ class _Headings:
             self.header = None
 
     def _take_heading(self, line: str) -> None:
-        phrase, outside = Phrase.of(line), Phrase.of(re.sub(r"\(.*?\)", "", line))
+        phrase, outside = Label.of(line), Label.of(re.sub(r"\(.*?\)", "", line))
         heading = next((each for each in (phrase, outside) if each.tokens and each.says(_HEADING)), None)
         if heading and (heading.sides or "both" in heading.tokens):
             self.sides, self.doubt = heading.sides, ""
@@ -62,15 +62,15 @@ class _Headings:
         elif set(phrase.units) - {self.unit} and set(phrase.tokens) & {"mm", "cm", "inch", "inches"}:
             self.unit = None
 
-    def _may_change_sides(self, line: str, phrase: Phrase) -> bool:
+    def _may_change_sides(self, line: str, phrase: Label) -> bool:
         if not phrase.sides or phrase.sides == self.sides:
             return False
         if len(set(phrase.sides)) == 2:  # in one cell, it is a comparison
-            return all(len(Phrase.of(cell).sides) < 2 for cell in re.split(r"[,;\t|]", line))
-        is_initial = not {"left", "right"} & set(phrase.tokens) and not Phrase.of(phrase.tokens[0]).sides
+            return all(len(Label.of(cell).sides) < 2 for cell in re.split(r"[,;\t|]", line))
+        is_initial = not {"left", "right"} & set(phrase.tokens) and not Label.of(phrase.tokens[0]).sides
         return len(self.sides) < 2 and not is_initial
 
-    def sides_for(self, phrase: Phrase) -> list[str]:
+    def sides_for(self, phrase: Label) -> list[str]:
         if phrase.sides or "both" in phrase.tokens:
             return phrase.sides
         if self.doubt:
@@ -84,11 +84,11 @@ class _Headings:
 def entries_of(lines: list[str]) -> Iterator[Entry]:
     headings = _Headings()
     for line in map(without_comment, lines):
-        phrase = Phrase.of(line)
+        phrase = Label.of(line)
         if not phrase.tokens or re.fullmatch(REMARK, phrase.tokens[0]):
             continue
         typed = headings.header.typed_lines(line) if headings.header and phrase.numbers else None
-        parts = list(map(Phrase.of, [_as_typed(line, len(headings.sides) == 2)] if typed is None else typed))
+        parts = list(map(Label.of, [_as_typed(line, len(headings.sides) == 2)] if typed is None else typed))
         for part in parts:
             yield from _measured(part, line.strip()[:80], headings)
         is_about_her = re.fullmatch(_ABOUT_HER, phrase.tokens[0]) and not Header.of(line)
@@ -96,7 +96,7 @@ def entries_of(lines: list[str]) -> Iterator[Entry]:
             headings.take(line)
 
 
-def _measured(phrase: Phrase, line: str, headings: _Headings) -> Iterator[Entry]:
+def _measured(phrase: Label, line: str, headings: _Headings) -> Iterator[Entry]:
     kind = phrase.kind
     if kind is None and _looks_like_a_measurement(phrase):
         known = ", ".join(map(in_words, RANGES))
@@ -115,14 +115,14 @@ def _as_typed(line: str, has_two_sides: bool) -> str:
     """A row without a header. Cells after the last number are remarks, unless they are a unit or a side."""
     cells = re.split(r"(?=[,;\t])", line)
     last = max((i for i, cell in enumerate(cells) if re.search(r"\d", cell)), default=0)
-    if last and Phrase.of("".join(cells[: last + 1])).words:  # Otherwise the label comes last.
-        line = "".join(cell for i, cell in enumerate(cells) if i <= last or not Phrase.of(cell).words)
+    if last and Label.of("".join(cells[: last + 1])).words:  # Otherwise the label comes last.
+        line = "".join(cell for i, cell in enumerate(cells) if i <= last or not Label.of(cell).words)
     # Where a comma parts the label from its values, 25,22 is two of them.
     has_comma_cells = re.search(r"[^\d\s]," if has_two_sides else r"[^\d\s],\d+,\d\d", line)
     return line.replace(",", " ") if has_comma_cells and not re.search(r'[;\t]|"\d+,\d', line) else line
 
 
-def _looks_like_a_measurement(phrase: Phrase) -> bool:
+def _looks_like_a_measurement(phrase: Label) -> bool:
     """Tells a misspelt measurement, which must not be dropped, from a title, a date or her weight."""
     if not phrase.numbers:
         return any(phrase.says(f"(?:{label}) (?!measure).*") for label in LABELS.values())
@@ -134,7 +134,7 @@ def _looks_like_a_measurement(phrase: Phrase) -> bool:
     return is_small and (ends_in_value or is_anatomy)
 
 
-def _by_side(kind: str, phrase: Phrase, headings: _Headings, line: str) -> list[tuple[str, str]]:
+def _by_side(kind: str, phrase: Label, headings: _Headings, line: str) -> list[tuple[str, str]]:
     """One value without a side is for both. Which of two values is the left is never assumed."""
     if kind in ("nipple_to_nipple_mm", "chest_girth_mm"):
         if len(set(phrase.numbers)) == 1:

@@ -28,7 +28,7 @@ _TOKEN = re.compile(rf"(?:(?<![^\s,;:=])[-−])?\d+(?:[.,/]\d+)*(?:e[+-]\d\d)?|[
 
 
 @dataclass(frozen=True)
-class Phrase:
+class Label:
     tokens: list[str]
     values: list[str]  # numbers as typed, and NO_VALUE
     sides: list[str]

@@ -8,7 +8,7 @@ from meshing.mri.anatomy import Anatomy, anatomy_of
 from meshing.mri.lesions import Lesion, find_lesions
 from meshing.mri.muscle import labelled_wall
 from meshing.mri.roles import LabelRoles, recognise_roles
-from meshing.orientation import Verdict, judge
+from meshing.orientation import AnatomyCheck, judge
 from meshing.rigid import RigidMotion
 from meshing.scan import Pose, Scan, Side, Surface
 from meshing.solid import Solid
@@ -24,7 +24,7 @@ class SegmentedChest:
     markup: Markup  # as proposed
     lesions: list[Lesion]  # of both sides, largest first
     anatomy: Anatomy
-    verdict: Verdict
+    verdict: AnatomyCheck
 
     def solid(self, side: Side, markup: Markup | None = None) -> Solid:
         """The tissue inside that side's outline, down to the muscle. Pass the markup if it was corrected."""

@@ -7,6 +7,6 @@ verdict = judge(scan, side)         # what contradicts the answers, and the moti
 
 from meshing.orientation.evidence import DECISIVE
 from meshing.orientation.survey import Survey
-from meshing.orientation.verdict import Contradiction, Verdict, judge
+from meshing.orientation.verdict import AnatomyCheck, Contradiction, judge
 
-__all__ = ["DECISIVE", "Contradiction", "Survey", "Verdict", "judge"]
+__all__ = ["DECISIVE", "AnatomyCheck", "Contradiction", "Survey", "judge"]

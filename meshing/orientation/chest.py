@@ -9,7 +9,7 @@ import scipy
 from meshing.frames import nearest_rotation
 from meshing.orientation.evidence import Reading, capped, outside
 from meshing.orientation.mirror import Mirror, Plane
-from meshing.orientation.pair import Pair, best_pair
+from meshing.orientation.pair import BreastPair, best_pair
 from meshing.orientation.relief import PIXEL_MM, Relief
 from meshing.scan import Pose
 from meshing.triangles import unit
@@ -26,7 +26,7 @@ _BREAST_RADIUS_MM = 95.0
 class ChestReading(Reading):
     frame: np.ndarray  # (3, 3) with her left, back and up as rows
     is_trunk: bool  # as wide and as symmetric as one
-    pair: Pair
+    pair: BreastPair
     lean_deg: float  # of the breastbone, backward toward her head
     fold: float  # the logarithm of how much steeper the breasts are below than above
 
@@ -81,7 +81,7 @@ def _pitched(frame: np.ndarray, lean_deg: float) -> np.ndarray:
     return scipy.spatial.transform.Rotation.from_euler("x", lean_deg, degrees=True).as_matrix() @ frame
 
 
-def _way_up(samples_mm: np.ndarray, pair: Pair) -> tuple[float, float, float]:
+def _way_up(samples_mm: np.ndarray, pair: BreastPair) -> tuple[float, float, float]:
     """The breastbone's lean, the folds, and the evidence that the pair's frame has her head up."""
     seen = pair.relief
     up = PIXEL_MM * np.arange(-15, 16)

@@ -5,7 +5,7 @@ import scipy
 
 from meshing.frames import ROTATIONS, axes_matrix
 from meshing.orientation.evidence import Reading, capped
-from meshing.orientation.pair import Pair
+from meshing.orientation.pair import BreastPair
 from meshing.orientation.relief import CHORD, PIXEL_MM, Relief, doming_mm
 from meshing.triangles import area_vectors, unit
 
@@ -53,7 +53,7 @@ def open_readings(points_mm: np.ndarray) -> list[Reading]:
     return readings
 
 
-def has_central_dome(pair: Pair) -> bool:
+def has_central_dome(pair: BreastPair) -> bool:
     """A phantom on a wide plate is as symmetric as a trunk, but about its one breast."""
     summit, height_mm = _dome(pair.relief)
     return height_mm > 0.7 * _CLEAR_DOME_MM and abs(summit[0] - pair.middle_mm[0]) < 40

@@ -18,7 +18,7 @@ _CLEAR_HEIGHT_MM = 24.0  # A higher breast is no surer a sign.
 
 
 @dataclass(frozen=True)
-class Pair:
+class BreastPair:
     relief: Relief
     middle_mm: np.ndarray  # (2,) the place on the midline between the summits
     half_spacing_mm: float
@@ -31,7 +31,7 @@ class Pair:
         return self.middle_mm + np.outer([-1, 1], [self.half_spacing_mm, 0])
 
 
-def best_pair(relief: Relief, midline_mm: float) -> Pair:
+def best_pair(relief: Relief, midline_mm: float) -> BreastPair:
     """Tries every level and spacing, on the mean of the relief's two halves."""
     levels = relief.view.origin_mm[1] + PIXEL_MM * np.arange(relief.depths_mm.shape[1])
     across, up = np.meshgrid(PIXEL_MM * np.arange(_HALF_WIDTH), levels, indexing="ij")
@@ -63,7 +63,7 @@ def best_pair(relief: Relief, midline_mm: float) -> Pair:
     ahead = np.where(is_full, bridged, seen) - depth
     best = np.unravel_index(np.where(shown, evidence, -np.inf).argmax(), across.shape)
     middle = np.array([midline_mm, up[best]])
-    return Pair(relief, middle, float(across[best]), float(ahead[best]), float(evidence[best]))
+    return BreastPair(relief, middle, float(across[best]), float(ahead[best]), float(evidence[best]))
 
 
 def _over_feet(ahead_mm: np.ndarray, shown: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class Contradiction(InputError):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class AnatomyCheck:
     levelling: RigidMotion = field(default_factory=RigidMotion)  # from the scan as it lies to her own frame
     contradiction: str | None = None
     pose_doubt: str | None = None
@@ -47,7 +47,7 @@ class Verdict:
         return self
 
 
-def judge(scan: Scan, side: Side, axes: str | None = "LPS") -> Verdict:
+def judge(scan: Scan, side: Side, axes: str | None = "LPS") -> AnatomyCheck:
     """``axes`` brought the file to ``scan``, and are None where the user cannot change them."""
     check_cloud(scan.points_mm)
     check_size(scan.points_mm)
@@ -59,10 +59,12 @@ def judge(scan: Scan, side: Side, axes: str | None = "LPS") -> Verdict:
         None if is_marked else _wrong_way(survey, side, scan.pose, axes)
     )
     if not (isinstance(stated, ChestReading) and survey.mirror and stated.likeness > 0):
-        return Verdict(contradiction=contradiction, pose_doubt=_lone_pose_doubt(scan, survey))
+        return AnatomyCheck(contradiction=contradiction, pose_doubt=_lone_pose_doubt(scan, survey))
     frame, breastbone = levelled_frame(stated, survey.mirror, scan.pose)
     levelling, is_sure = RigidMotion.about(breastbone, frame), stated.likeness >= _LEAST_LIKENESS[scan.pose]
-    return Verdict(levelling, contradiction, _pose_doubt(stated, scan.pose), breastbone if is_sure else None)
+    return AnatomyCheck(
+        levelling, contradiction, _pose_doubt(stated, scan.pose), breastbone if is_sure else None
+    )
 
 
 def _wrong_units(scan: Scan, survey: Survey) -> str | None:

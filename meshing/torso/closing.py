@@ -1,4 +1,4 @@
-"""Skin, cut face and chest wall, joined into a solid."""
+"""ChestSkin, cut face and chest wall, joined into a solid."""
 
 import numpy as np
 import scipy

@@ -9,7 +9,7 @@ from formats.errors import InputError
 from meshing.scan import Surface
 from meshing.torso.base_plane import BasePlane
 from meshing.torso.closed import part_name
-from meshing.torso.skin import Skin
+from meshing.torso.skin import ChestSkin
 from meshing.triangles import submesh
 
 _CURVE_POINTS = 320
@@ -33,7 +33,7 @@ class Footprint:
     bow: float = 0.0  # in 1/mm: the breastbone beside it falls back by this times the square of v
 
 
-def curve_on_skin(skin: Skin, control_mm: np.ndarray) -> np.ndarray:
+def curve_on_skin(skin: ChestSkin, control_mm: np.ndarray) -> np.ndarray:
     """The closed curve through an outline's control points, (points, 3)."""
     distinct = control_mm[np.linalg.norm(control_mm - np.roll(control_mm, 1, axis=0), axis=1) > 0.1]
     if len(distinct) < 4:
@@ -44,7 +44,7 @@ def curve_on_skin(skin: Skin, control_mm: np.ndarray) -> np.ndarray:
     return skin.snapped(spline(np.linspace(0, along[-1], _CURVE_POINTS, endpoint=False)))
 
 
-def footprint_of(skin: Skin, control_mm: np.ndarray, midline_x_mm: float | None) -> Footprint:
+def footprint_of(skin: ChestSkin, control_mm: np.ndarray, midline_x_mm: float | None) -> Footprint:
     """The skin that an outline encloses. A breast that the scan does not show whole is refused."""
     curve = curve_on_skin(skin, control_mm)
     plane = BasePlane.through(curve)
@@ -117,7 +117,7 @@ def _check_outline(plane: BasePlane, curve: np.ndarray, at_border: np.ndarray) -
         raise InputError("The outline crosses or doubles back on itself. Move its points into a simple ring.")
 
 
-def _fence(skin: Skin, curve_mm: np.ndarray) -> np.ndarray:
+def _fence(skin: ChestSkin, curve_mm: np.ndarray) -> np.ndarray:
     """The mask of an unbroken loop of mesh points along the curve."""
     posts = skin.nearest(curve_mm[::_WAYPOINT_STRIDE])
     previous = scipy.sparse.csgraph.dijkstra(

@@ -6,7 +6,7 @@ import scipy
 from meshing.breast import outward
 from meshing.scan import Pose, Side
 from meshing.torso.footprint import Footprint
-from meshing.torso.skin import Skin
+from meshing.torso.skin import ChestSkin
 
 _SUMMIT_MM = 3.0  # a broad top has no sharp highest point, so all within this of it count
 _SEARCH_MM = {"upright": 30.0, "prone": 28.0, "supine": 40.0}
@@ -17,7 +17,7 @@ _BUMP_RADIUS_MM = 10.0
 _CLEAR_BUMP = 1 / 160  # 1/mm of curvature beyond that of the surrounding mound
 
 
-def propose_nipple(skin: Skin, footprint: Footprint, side: Side, pose: Pose) -> np.ndarray:
+def propose_nipple(skin: ChestSkin, footprint: Footprint, side: Side, pose: Pose) -> np.ndarray:
     expected = skin.snapped(_expected_place(footprint, side, pose))
     spread = _SEARCH_MM[pose] * max(1, footprint.skin.points_mm[:, 2].max() / _USUAL_HEIGHT_MM) ** (
         pose == "upright"

@@ -10,7 +10,7 @@ import scipy
 from meshing.torso.base_plane import BasePlane
 from meshing.torso.footprint import curve_on_skin, doubles_back
 from meshing.torso.markup import Markup
-from meshing.torso.skin import Skin
+from meshing.torso.skin import ChestSkin
 
 CONTROL_POINTS = 16
 _SPOKES = 2 * CONTROL_POINTS
@@ -38,7 +38,7 @@ _PASSES, _MOST_SMOOTHINGS = 4, 12
 _DOUBT, _SIZE_DOUBT = 0.2, 1.0  # a ring, and a size, that cost this much more count 1/e as much
 
 
-def propose_ring(skin: Skin, start_mm: np.ndarray, markup: Markup) -> np.ndarray:
+def propose_ring(skin: ChestSkin, start_mm: np.ndarray, markup: Markup) -> np.ndarray:
     """Control points, (16, 3), around the breast whose nipple is at or near ``start_mm``."""
     start = skin.snapped(start_mm)
     from_nipple = scipy.sparse.csgraph.dijkstra(
@@ -78,7 +78,7 @@ def propose_ring(skin: Skin, start_mm: np.ndarray, markup: Markup) -> np.ndarray
     return control
 
 
-def _ahead_of_ribs_mm(skin: Skin, nipple_mm: np.ndarray, markup: Markup) -> np.ndarray:
+def _ahead_of_ribs_mm(skin: ChestSkin, nipple_mm: np.ndarray, markup: Markup) -> np.ndarray:
     """How far each point lies in front of an ordinary rib cage behind her breastbone, if she stands.
 
     Without this, a ring round a large hanging breast settles on its slope.
@@ -108,13 +108,13 @@ def _leaning_back(plane: BasePlane) -> BasePlane:
     return BasePlane.facing(plane.centre_mm, np.array([x, y, max(z, _LEAST_LEAN)]))
 
 
-def _over_centre(skin: Skin, plane: BasePlane) -> np.ndarray:
+def _over_centre(skin: ChestSkin, plane: BasePlane) -> np.ndarray:
     local = plane.local(skin.points_mm)
     off_axis = np.hypot(local[:, 0], local[:, 1]) + 100 * (skin.normals @ plane.axes[2] < 0)
     return skin.snapped(plane.placed(local[off_axis.argmin()] * [0, 0, 1]))
 
 
-def _spokes(skin: Skin, start_mm: np.ndarray, plane: BasePlane) -> tuple[np.ndarray, np.ndarray]:
+def _spokes(skin: ChestSkin, start_mm: np.ndarray, plane: BasePlane) -> tuple[np.ndarray, np.ndarray]:
     """Points at even steps along the skin, (spokes, steps, 3), and each spoke's last step on the scan."""
     angles = np.linspace(0, np.pi, _SPOKES // 2, endpoint=False)
     pairs = [skin.sections(start_mm, np.cos(a) * plane.axes[1] - np.sin(a) * plane.axes[0]) for a in angles]

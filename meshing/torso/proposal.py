@@ -16,7 +16,7 @@ from meshing.torso.nipple import propose_nipple
 from meshing.torso.notch import propose_notch
 from meshing.torso.outline import propose_ring
 from meshing.torso.samples import points_on_triangles
-from meshing.torso.skin import Skin
+from meshing.torso.skin import ChestSkin
 from meshing.torso.wall import estimated_wall
 
 _OFF_SKIN_MM = 20.0
@@ -29,7 +29,7 @@ def propose_markup(scan: Scan, chest: Surface, side: Side) -> Markup:
     The breast on ``side`` must be whole, or the scan is refused; the other is left out if it is not.
     """
     # The mesh's own points are too sparse for the pixels, which would make the midline and the notch jitter.
-    skin, view = Skin(chest), front_view(points_on_triangles(chest.points_mm, chest.triangles, 2.0)[0])
+    skin, view = ChestSkin(chest), front_view(points_on_triangles(chest.points_mm, chest.triangles, 2.0)[0])
     mounds, given = find_mounds(view, scan.breastbone_mm), scan.landmarks_mm
     check_landmark_sides(given)
     starts: dict[Side, np.ndarray] = {side: mounds.centres_mm[0]}
@@ -54,12 +54,12 @@ def propose_markup(scan: Scan, chest: Surface, side: Side) -> Markup:
 
 def repropose_outline(chest: Surface, markup: Markup, side: Side) -> Markup:
     """The markup with a new outline around that side's nipple, as after the nipple was corrected."""
-    return _with_outline(Skin(chest), markup, side)
+    return _with_outline(ChestSkin(chest), markup, side)
 
 
 def outline_curve(chest: Surface, control_mm: np.ndarray) -> np.ndarray:
     """The closed curve on the skin, (points, 3), that the control points stand for."""
-    return curve_on_skin(Skin(chest), control_mm)
+    return curve_on_skin(ChestSkin(chest), control_mm)
 
 
 def breast_solid(chest: Surface, markup: Markup, side: Side) -> Solid:
@@ -73,7 +73,7 @@ def breast_footprint(chest: Surface, markup: Markup, side: Side) -> Footprint:
         raise InputError(
             f"The {side} breast has no outline: the scan does not show it whole. Check the side."
         )
-    skin = Skin(chest)
+    skin = ChestSkin(chest)
     _check_nipple(skin, markup, side)
     footprint = footprint_of(skin, markup.outlines_mm[side], markup.midline_x_mm)
     nipple = footprint.plane.local(skin.snapped(markup.nipples_mm[side]))
@@ -82,7 +82,7 @@ def breast_footprint(chest: Surface, markup: Markup, side: Side) -> Footprint:
     return footprint
 
 
-def _with_breast(skin: Skin, markup: Markup, side: Side, start_mm: np.ndarray, scan: Scan) -> Markup:
+def _with_breast(skin: ChestSkin, markup: Markup, side: Side, start_mm: np.ndarray, scan: Scan) -> Markup:
     nipple = scan.landmarks_mm.get(f"{side}_nipple")
     if nipple is None:
         first_guess = footprint_of(skin, propose_ring(skin, start_mm, markup), markup.midline_x_mm)
@@ -92,12 +92,12 @@ def _with_breast(skin: Skin, markup: Markup, side: Side, start_mm: np.ndarray, s
     return markup
 
 
-def _with_outline(skin: Skin, markup: Markup, side: Side) -> Markup:
+def _with_outline(skin: ChestSkin, markup: Markup, side: Side) -> Markup:
     _check_nipple(skin, markup, side)
     return markup.with_outline(side, propose_ring(skin, markup.nipples_mm[side], markup))
 
 
-def _check_nipple(skin: Skin, markup: Markup, side: Side) -> None:
+def _check_nipple(skin: ChestSkin, markup: Markup, side: Side) -> None:
     if side not in markup.nipples_mm:
         raise InputError(f"The {side} nipple is not marked. Place it first.")
     nipple = markup.nipples_mm[side]

@@ -10,7 +10,7 @@ from meshing.torso.samples import cell_means
 from meshing.triangles import edges_with_counts, point_normals, unit
 
 
-class Skin:
+class ChestSkin:
     """A chest mesh with its lookup structures, each built when first needed."""
 
     def __init__(self, chest: Surface) -> None:

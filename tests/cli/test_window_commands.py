@@ -24,7 +24,7 @@ from viewer.window import app
 
 def save_after_a_pick(window, path, save=app.save_screenshot):
     views, picks = window.case_view.plan_page.results.views, []
-    tumor = window.case_view.session.fresh.outcome.tumor_mm()
+    tumor = window.case_view.session.fresh.outcome.levelled.tumor_mm()
     views.picked.connect(picks.append)
     at = views.position_of(tumor).toPoint()
     QTest.mouseClick(window.windowHandle(), Qt.MouseButton.LeftButton, pos=views.mapTo(window, at))

@@ -11,7 +11,7 @@ from meshing.scan import POSES, Pose
 from planner.measures import Measures
 from planner.outcome import Outcome
 from planner.predicting import simulate
-from viewer.scenes.body import DrawnBody as Stage
+from viewer.scenes.body import DrawnBody
 
 Step = Literal["simulation", "measures", "range", "map", "poses"]
 USUAL_STEPS: tuple[Step, ...] = ("simulation", "measures", "range")
@@ -20,15 +20,15 @@ USUAL_STEPS: tuple[Step, ...] = ("simulation", "measures", "range")
 @dataclass(frozen=True, eq=False)
 class Findings:
     outcome: Outcome
-    stage: Stage  # standing
+    body: DrawnBody  # standing
     measures: Measures | None = None
     range_measures: tuple[Measures, ...] = ()  # milder, expected, stronger
     map_mm: np.ndarray | None = None
-    poses: dict[Pose, Stage] = field(default_factory=dict)
+    poses: dict[Pose, DrawnBody] = field(default_factory=dict)
 
     @classmethod
     def of(cls, outcome: Outcome, progress: Progress = silent) -> Self:
-        return cls(outcome, Stage.of(outcome.case, outcome.plan.density, progress=progress))
+        return cls(outcome, DrawnBody.of(outcome.case, outcome.plan.density, progress=progress))
 
     def has(self, step: Step) -> bool:
         return {
@@ -69,7 +69,8 @@ def _poses(findings: Findings, progress: Progress) -> Findings:
     case, density = findings.outcome.case, findings.outcome.plan.density
     named = _named(progress, "Laying her down")
     poses = {
-        pose: findings.stage if pose == "upright" else Stage.of(case, density, pose, named) for pose in POSES
+        pose: findings.body if pose == "upright" else DrawnBody.of(case, density, pose, named)
+        for pose in POSES
     }
     return replace(findings, poses=poses)
 

@@ -52,7 +52,7 @@ class Opened:
         current = Findings.of(consultation.current, progress) if consultation.current else None
         kept = tuple(Findings.of(outcome, progress).after("measures") for outcome in consultation.kept)
         return cls(
-            consultation, current.stage if current else DrawnBody.as_scanned(consultation.case), current, kept
+            consultation, current.body if current else DrawnBody.as_scanned(consultation.case), current, kept
         )
 
 
@@ -231,7 +231,7 @@ class Session:
             try:
                 outcome = predict(case, plan, model, progress)
                 if last and last.outcome.site is outcome.site:
-                    return Findings(outcome, last.stage, poses=last.poses)
+                    return Findings(outcome, last.body, poses=last.poses)
                 return Findings.of(outcome, progress)
             except InputError as error:
                 return error

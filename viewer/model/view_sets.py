@@ -18,12 +18,12 @@ from viewer.scenes.scene import Layer, Scene3D, side_caption
 WAITING = "Simulating…"
 OVERLAYS = {
     "": "No overlay",
-    "Displacement": "Displacement",
+    "displacement": "Displacement",
     "p2p": "Point to point error",
     "global": "Global distance",
 }
 _PAINTED = {
-    "Displacement": ("predicted_displacement", "simulated_displacement"),
+    "displacement": ("predicted_displacement", "simulated_displacement"),
     "p2p": ("p2p", "p2p"),
     "global": ("global_predicted_to_simulated", "global_simulated_to_predicted"),
 }
@@ -47,7 +47,7 @@ class ViewSet:
 
 def plan_views(findings: Findings, overlay: str = "", follow_up: FollowUp | None = None) -> ViewSet:
     """Pre with the cylinder, predicted, and post: the simulator's result, or her later scan."""
-    outcome, body = findings.outcome, findings.stage
+    outcome, body = findings.outcome, findings.body
     after = [
         body.layer(outcome.levelled.predicted),
         *([body.layer(outcome.levelled.simulated)] if outcome.levelled.simulated else []),
@@ -82,11 +82,11 @@ def _overlaid(findings: Findings, overlay: str, after: list[Layer]) -> tuple[Vie
         return ViewSet([], note="This overlay compares the forest with the simulator, and needs both."), after
     scale = ColorScale.covering(OVERLAYS[overlay], *fields.values())
     painted = [
-        findings.stage.painted(layer, fields[name], scale)
+        findings.body.painted(layer, fields[name], scale)
         for layer, name in zip(after, _PAINTED[overlay], strict=False)
     ]
     table = wording.distance_table({name: statistics(values) for name, values in fields.items()})
-    return ViewSet([], table, note * (overlay != "Displacement"), scale), painted
+    return ViewSet([], table, note * (overlay != "displacement"), scale), painted
 
 
 def _against_scan(
@@ -98,13 +98,13 @@ def _against_scan(
     scale = None
     if painted:
         scale = ColorScale.covering("Distance to her later scan", distances["predicted_to_follow_up"])
-        predicted = findings.stage.painted(predicted, distances["predicted_to_follow_up"], scale)
+        predicted = findings.body.painted(predicted, distances["predicted_to_follow_up"], scale)
     later = Layer(follow_up.surface.points_mm, follow_up.surface.triangles, one_sided=True)
     return ViewSet([], table, note, scale), [predicted, later]
 
 
 def before_and_after(findings: Findings) -> list[Scene3D]:
-    body, outcome = findings.stage, findings.outcome
+    body, outcome = findings.body, findings.outcome
     title = f"After, {wording.when(outcome.plan)}" + " (first estimate)" * (not findings.has("simulation"))
     return [body.scene("Before", body.before), body.scene(title, body.layer(outcome.levelled.after))]
 
@@ -116,11 +116,11 @@ def fading(findings: Findings, share: float) -> Scene3D:
         return after if share else before
     pre, healed = findings.outcome.levelled.pre, findings.outcome.levelled.after
     between = Surface(pre.points_mm + share * (healed.points_mm - pre.points_mm), pre.triangles)
-    return findings.stage.scene("Fading from before to after", findings.stage.layer(between))
+    return findings.body.scene("Fading from before to after", findings.body.layer(between))
 
 
 def range_views(findings: Findings) -> ViewSet:
-    body, titles = findings.stage, ("Milder", "Expected", "Stronger")
+    body, titles = findings.body, ("Milder", "Expected", "Stronger")
     if not (findings.has("range") and (span := findings.outcome.levelled.range)):
         return ViewSet([body.scene(title, note=WAITING) for title in titles], note=wording.RANGE_BASIS)
     skins = span.milder, findings.outcome.levelled.after, span.stronger
@@ -146,14 +146,14 @@ def compare_views(kept: Sequence[Findings]) -> ViewSet:
     scenes = []
     for number, each in enumerate(kept, 1):
         plan = each.outcome.plan
-        scene = each.stage.scene(f"Plan {number}", each.stage.layer(each.outcome.levelled.after))
+        scene = each.body.scene(f"Plan {number}", each.body.layer(each.outcome.levelled.after))
         words = f"{plan.describe()}; density {plan.density}; {wording.when(plan)}"
         scenes.append(replace(scene, caption=f"{scene.caption}\n{words[0].upper()}{words[1:]}"))
     return ViewSet(scenes, wording.plans_table(kept), title="Plans compared")
 
 
 def map_views(findings: Findings) -> ViewSet:
-    body, outcome = findings.stage, findings.outcome
+    body, outcome = findings.body, findings.outcome
     title = f"Removing {wording.removed(outcome)} at each position"
     note = (
         "The colour at a spot is how far the skin would move on average, by "
@@ -173,7 +173,7 @@ def poses_views(findings: Findings) -> ViewSet:
     outcome, bodies = findings.outcome, findings.poses
     if not bodies:
         return ViewSet(
-            [Scene3D(title, findings.stage.caption, note=WAITING) for title in _POSE_TITLES.values()]
+            [Scene3D(title, findings.body.caption, note=WAITING) for title in _POSE_TITLES.values()]
         )
     scenes = [
         bodies[pose].scene(title, bodies[pose].before, *excision_layers(outcome, pose))

@@ -38,14 +38,14 @@ class Report:
 
 def patient_pages(report: Report) -> bytes:
     findings = report.findings
-    case, camera = findings.outcome.case, findings.stage.camera()
+    case, camera = findings.outcome.case, findings.body.camera()
     sheet = Sheet(_subject(report), _FOOTNOTE)
     sheet.section("How your breast may look after surgery")
     sheet.paragraph(wording.for_patient(findings), 11, after=3)
     sheet.views(view_sets.before_and_after(findings), camera, 72, 9.5)
     sheet.heading("It could be milder or stronger", 12)
     sheet.paragraph("Everyone heals differently. These pictures show a range, close up.", 10, after=2)
-    sheet.views(view_sets.range_views(findings).scenes, findings.stage.camera(True), 56)
+    sheet.views(view_sets.range_views(findings).scenes, findings.body.camera(True), 56)
     sheet.heading("What these pictures cannot tell you", 12)
     lines = [
         "They are a computer simulation. They have not been checked against real operations.",
@@ -62,11 +62,11 @@ def patient_pages(report: Report) -> bytes:
 
 
 def record_pages(report: Report) -> bytes:
-    findings, camera = report.findings, report.findings.stage.camera()
+    findings, camera = report.findings, report.findings.body.camera()
     sheet = Sheet(_subject(report), _FOOTNOTE)
     sheet.section("Simulation record")
     sheet.rows(_inputs(findings), first=0.2, header=False)
-    view_set = view_sets.plan_views(findings, "Displacement")
+    view_set = view_sets.plan_views(findings, "displacement")
     sheet.views(_unwaiting(view_set).scenes, camera, 44)
     sheet.legend(view_set.scale)
     sheet.rows(

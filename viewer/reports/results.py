@@ -10,7 +10,7 @@ from planner.case_file import Consultation, save_consultation
 from planner.export import write_points, write_summary, write_surfaces
 from planner.result_names import CASE, SUMMARY, result_names
 from viewer.model.findings import Findings
-from viewer.model.view_sets import plan_views as plan_board
+from viewer.model.view_sets import plan_views
 from viewer.reports.pages import Report, patient_pages, record_pages, write_pdf, write_picture
 
 
@@ -44,8 +44,8 @@ def write_results(
         save_consultation(consultation, scratch / CASE)
         write_picture(
             report,
-            plan_board(findings, "Displacement", follow_up),
-            findings.stage.camera(),
+            plan_views(findings, "displacement", follow_up),
+            findings.body.camera(),
             scratch / "views.png",
         )
         write_pdf(record_pages(report), scratch / "report.pdf")

@@ -50,7 +50,7 @@ class PatientPage(QWidget):
     def aim(self, preset: int = 0) -> None:
         if findings := self._session.findings:
             self.preset.show_value(preset)
-            self.views.look(findings.stage.camera().preset(preset, findings.stage.side))
+            self.views.look(findings.body.camera().preset(preset, findings.body.side))
 
     def refresh(self) -> None:
         session, findings, plan = self._session, self._session.findings, self._session.plan
@@ -69,7 +69,7 @@ class PatientPage(QWidget):
             "This picture could not be worked out in full." if stuck else wording.for_patient(findings)
         )
         if stuck and not session.fresh:
-            self.views.show_scenes([findings.stage.scene("Before", findings.stage.before)])
+            self.views.show_scenes([findings.body.scene("Before", findings.body.before)])
         else:
             self.views.show_scenes(self._scenes(findings))
 

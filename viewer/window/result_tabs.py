@@ -109,7 +109,7 @@ class ResultTabs(QWidget):
     def _show(self, view_set: ViewSet) -> None:
         session, self.view_set = self._session, view_set
         if session.findings and not self._framed_standing:
-            self._framed, self._framed_standing = session.findings.stage, True
+            self._framed, self._framed_standing = session.findings.body, True
             self._aim()
         self.table.show_rows(view_set.table)
         self.legend.show_scale(view_set.scale)
@@ -155,7 +155,7 @@ class ResultTabs(QWidget):
             return view_sets.compare_views(session.kept)
         if findings is None or session.problem or session.plan is None:
             # An earlier plan's picture would pass for this one's.
-            body = findings.stage if findings else session.first_body
+            body = findings.body if findings else session.first_body
             waiting = session.plan and not (session.problem or session.halted)
             note = "Preparing the breast…" if waiting else "No result for this plan yet."
             return ViewSet(

@@ -74,7 +74,7 @@ def test_every_page_and_every_picture_names_the_side_and_says_it_is_a_simulation
 def test_every_picture_has_her_right_marked_on_its_left(findings):
     sheet = Sheet("", "", margin_mm=8)
     sheet.section("")
-    sheet.views(plan_views(findings).scenes, findings.stage.camera(), 40)
+    sheet.views(plan_views(findings).scenes, findings.body.camera(), 40)
     with pypdfium2.PdfDocument(sheet.finished()) as pdf:
         text = pdf[0].get_textpage()
         for left, bottom, right, top in (
@@ -160,7 +160,7 @@ def test_a_new_font_prints_a_label_unless_another_has_its_name(tmp_path, monkeyp
 
 
 def test_the_picture_ends_under_its_last_line(findings, tmp_path):
-    write_picture(Report(findings), plan_views(findings), findings.stage.camera(), tmp_path / "views.png")
+    write_picture(Report(findings), plan_views(findings), findings.body.camera(), tmp_path / "views.png")
     is_inked = (np.asarray(Image.open(tmp_path / "views.png").convert("L")) < 128).any(axis=1)
     assert is_inked.mean() > 0.5 and 10 < is_inked[::-1].argmax() < 80
 

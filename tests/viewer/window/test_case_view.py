@@ -22,9 +22,9 @@ Key = Qt.Key
 def test_the_tumor_is_dragged_but_not_onto_the_other_breast_and_one_undo_puts_it_back(user, case_view):
     session, views = case_view.session, case_view.plan_page.results.views
     first, outcome = session.plan, session.fresh.outcome
-    nipple = outcome.nipple_on(outcome.pre)
+    nipple = outcome.levelled.nipple_on(outcome.pre)
     path = [
-        outcome.tumor_mm(),
+        outcome.levelled.tumor_mm(),
         nipple + np.array([0, 0, 35]),
         nipple + np.array([-35, 0, 0]),
         nipple * [-1, 1, 1],
@@ -164,7 +164,7 @@ def test_the_window_and_the_command_line_read_an_hour_alike_however_it_is_typed(
 
 def test_a_later_scan_takes_the_place_of_the_simulated_post(user, case_view, tmp_path):
     findings = case_view.session.fresh
-    later = findings.stage.chest.with_skin(findings.outcome.levelled.after)
+    later = findings.body.chest.with_skin(findings.outcome.levelled.after)
     user.file = tmp_path / "later.stl"
     write_surface(user.file, later.points_mm + np.array([10, 50, 0]), later.triangles)
     user.ctrl(Key.Key_L)

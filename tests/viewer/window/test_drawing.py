@@ -28,7 +28,7 @@ def test_from_a_saved_case_by_a_drag_to_the_patients_page(user, monkeypatch, req
     user.wait()
     views = case_view.plan_page.results.views
     assert bool(user.window.findChildren(QOpenGLWidget)) == (not setting)
-    start = views.position_of(case_view.session.fresh.outcome.tumor_mm())
+    start = views.position_of(case_view.session.fresh.outcome.levelled.tumor_mm())
     end = start + QPointF(-30, -5)
     picks = []
     views.dragged.connect(picks.append)
@@ -37,7 +37,7 @@ def test_from_a_saved_case_by_a_drag_to_the_patients_page(user, monkeypatch, req
     user.qtbot.wait(300)
     down, across = np.argwhere(is_tumor(on_screen(views))).mean(axis=0)
     assert views.position_of(picks[-1].point_mm).toTuple() == pytest.approx(end.toTuple(), abs=1)
-    tumor = views.position_of(case_view.session.fresh.outcome.tumor_mm())
+    tumor = views.position_of(case_view.session.fresh.outcome.levelled.tumor_mm())
     assert (across, down) == pytest.approx(tumor.toTuple(), abs=1.5) and tumor.x() < start.x() - 20
 
     user.press(Qt.Key.Key_F5)

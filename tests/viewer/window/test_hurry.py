@@ -72,7 +72,7 @@ def test_nothing_of_the_earlier_case_passes_for_the_next(user, case_view):
 
 
 def test_the_tumor_chosen_in_the_import_step_overrules_the_command_lines(kept_consultation):
-    centre_mm = kept_consultation.current.tumor_mm()
+    centre_mm = kept_consultation.current.levelled.tumor_mm()
     tumors = tuple(Lesion(centre_mm, 1.0, size, "left", True) for size in (20.0, 9.0))
     case = replace(kept_consultation.case, tumors=tumors)
     ready = opening.from_case(case, lambda *_: None, Plan("B"), lesion=1)

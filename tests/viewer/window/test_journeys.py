@@ -99,7 +99,7 @@ def test_from_a_torso_scan_to_two_compared_plans_saved_and_reopened_by_keys(
     assert results.table.rows == table
     for scene, before in zip(results.views.scenes, kept, strict=True):
         assert np.array_equal(
-            scene.layers[0].points_mm, before.stage.layer(before.outcome.levelled.after).points_mm
+            scene.layers[0].points_mm, before.body.layer(before.outcome.levelled.after).points_mm
         )
 
 
@@ -161,7 +161,7 @@ def test_from_a_cloud_to_the_overlay_with_the_numbers_of_the_python_api(
         ]
         assert list(map(float, row[1:])) == pytest.approx(expected, abs=0.011)
     third = views.width() // 3
-    tumor = views.position_of(user.window.case_view.session.fresh.outcome.tumor_mm()).toPoint()
+    tumor = views.position_of(user.window.case_view.session.fresh.outcome.levelled.tumor_mm()).toPoint()
     assert plain[tumor.y(), tumor.x(), 0] > 3 * plain[tumor.y(), tumor.x(), 1]
     # Skin has more red than green, and the scale has not.
     for view, is_painted in enumerate((False, True, True)):

@@ -116,7 +116,9 @@ def test_every_view_names_the_side_and_carries_the_disclaimer(user, case_view):
             assert {mark.text: mark.point_mm[0] > 0 for mark in scene.marks} == {"L": True, "R": False}
     tumors = [scene.layers[-1].points_mm.mean(axis=0) for scene in results.views.scenes]
     outcome = case_view.session.fresh.outcome
-    assert np.allclose(tumors, [outcome.tumor_mm(pose) for pose in ("prone", "supine", "upright")], atol=0.01)
+    assert np.allclose(
+        tumors, [outcome.levelled.tumor_mm(pose) for pose in ("prone", "supine", "upright")], atol=0.01
+    )
     user.ctrl(Key.Key_1)
     assert all(" to " in row[2] for row in results.table.rows[1:])
     assert "Jane" not in visible_text(user.window)
@@ -157,7 +159,7 @@ def test_patient_mode_shows_her_body_and_nothing_else_and_one_key_blanks_it(user
             (body,) = scene.layers
             assert body.points_mm[:, 0].min() < -100 < 100 < body.points_mm[:, 0].max()
             assert np.ptp(body.colors(), axis=1).max() < 0.2
-    healed = case_view.session.fresh.stage.layer(case_view.session.fresh.outcome.simulated)
+    healed = case_view.session.fresh.body.layer(case_view.session.fresh.outcome.simulated)
     assert np.array_equal(page.views.scenes[1].layers[0].points_mm, healed.points_mm)
     assert "deform" not in visible_text(user.window).lower()
 
