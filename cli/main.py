@@ -9,11 +9,11 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from cli import compare, info, microwave, predict, read_report, recurrence, study, treatment, window
+from cli import compare, info, microwave, poses, predict, read_report, recurrence, study, treatment, window
 from formats.errors import InputError
 from formats.memory import OUT_OF_MEMORY, is_out_of_memory
 
-_MODULES = (window, predict, read_report, compare, study, treatment, recurrence, microwave, info)
+_MODULES = (window, predict, poses, read_report, compare, study, treatment, recurrence, microwave, info)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -84,7 +84,9 @@ def add_plan_options(parser: argparse.ArgumentParser) -> None:
         "Lengths are millimetres, or carry a unit, as in 1.8cm. "
         "A tumor label in the file supplies the place or size left out.",
     )
-    group.add_argument("--density", type=str.upper, metavar="A|B|C|D", help="breast density")
+    group.add_argument(
+        "--density", type=str.upper, metavar="A|B|C|D", help="unless labels give gland and fat"
+    )
     group.add_argument("--quadrant", type=str.upper, choices=["UOQ", "UIQ", "LOQ", "LIQ"])
     group.add_argument(
         "--clock", type=hour, dest="clock_hour", metavar="H", help="as seen facing her: 2 or 2:30"
@@ -109,8 +111,13 @@ def add_plan_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def plan_from(arguments: argparse.Namespace, saved: "Plan | None" = None) -> "Plan":
-    """The plan that the options give. They change a ``saved`` one: a new place or size replaces the old."""
+def plan_from(
+    arguments: argparse.Namespace, saved: "Plan | None" = None, density: str | None = None
+) -> "Plan":
+    """The plan that the options give. They change a ``saved`` one: a new place or size replaces the old.
+
+    ``density`` serves if neither gives one.
+    """
     from dataclasses import asdict
 
     from planner.plan import LENGTH_FIELDS, Plan, typed_lengths_mm
@@ -122,7 +129,7 @@ def plan_from(arguments: argparse.Namespace, saved: "Plan | None" = None) -> "Pl
         given["percent"] = SIZES_PERCENT[arguments.size]
     if "lesion" in given:
         given["lesion"] -= 1
-    if saved is None and "density" not in given:
+    if saved is None and not given.setdefault("density", density):
         raise InputError("Please say the breast's density (--density A|B|C|D).")
     displaced = {
         "quadrant": ("clock_hour", "from_nipple_mm", "depth_mm"),
@@ -139,6 +146,14 @@ def plan_from(arguments: argparse.Namespace, saved: "Plan | None" = None) -> "Pl
     return plan
 
 
+def check_plan(arguments: argparse.Namespace) -> None:
+    """What can be refused before the slow meshing. Only a label volume can supply the density."""
+    from formats.volumes import is_volume
+
+    if not is_saved_case(arguments.source):
+        plan_from(arguments, density="B" if is_volume(arguments.source) else None)
+
+
 def has_plan(arguments: argparse.Namespace) -> bool:
     return any(getattr(arguments, name) is not None for name in (*_PLAN_FIELDS, "size"))
 
@@ -150,7 +165,9 @@ def mesher_for(source: Path) -> AbstractContextManager["Child | None"]:
     return nullcontext() if is_saved_case(source) else meshing_child()
 
 
-def consultation_from(arguments: argparse.Namespace, mesher: "Child | None" = None) -> "Consultation":
+def consultation_from(
+    arguments: argparse.Namespace, mesher: "Child | None" = None, with_flank: bool = True
+) -> "Consultation":
     """A saved case as it was, or a new one from the source."""
     from planner.case import open_case
     from planner.case_file import Consultation, load_consultation
@@ -158,7 +175,13 @@ def consultation_from(arguments: argparse.Namespace, mesher: "Child | None" = No
     if not is_saved_case(arguments.source):
         options = {name: getattr(arguments, name) for name in _SOURCE_OPTIONS}
         return Consultation(
-            open_case(arguments.source, **options, progress=progress_to_stderr(), child=mesher)
+            open_case(
+                arguments.source,
+                **options,
+                with_flank=with_flank,
+                progress=progress_to_stderr(),
+                child=mesher,
+            )
         )
     consultation = load_consultation(arguments.source)
     if arguments.side not in (None, consultation.case.side):

@@ -9,6 +9,7 @@ from cli.command import Commands, Reply, add_command, files_read, progress_to_st
 from cli.options import (
     add_plan_options,
     add_source_options,
+    check_plan,
     consultation_from,
     mesher_for,
     number,
@@ -16,7 +17,6 @@ from cli.options import (
 )
 from formats.errors import InputError
 from formats.writable import ResultFolder, check_output
-from planner.case_name import is_saved_case
 from planner.result_names import SUMMARY, result_names
 from viewer.reports.result_folder import result_folder
 
@@ -57,8 +57,7 @@ def _check(arguments: argparse.Namespace) -> None:
     """What can be refused before the slow meshing."""
     from regress.models import load_model
 
-    if not is_saved_case(arguments.source):
-        plan_from(arguments)
+    check_plan(arguments)
     load_model(arguments.model or "default")
     if not arguments.follow_up and (arguments.follow_up_axes or arguments.follow_up_units):
         raise InputError("The follow-up's axes and units need its scan. Add --follow-up FILE.")
@@ -73,18 +72,19 @@ def _predict(arguments: argparse.Namespace) -> Reply:
         from planner.follow_up import load_follow_up
         from planner.predicting import predict, simulate
         from regress.models import SHIPPED
+        from simulate.operation import SIMULATOR_VERSION
 
         _check(arguments)
         consultation = consultation_from(arguments, mesher)
     progress = progress_to_stderr()
     outcome = consultation.current
-    plan = plan_from(arguments, outcome.plan if outcome else None)
+    plan = plan_from(arguments, outcome.plan if outcome else None, consultation.case.proposed_density)
     if outcome is None or plan != outcome.plan or arguments.model:
         model = arguments.model or (outcome.predicted_by if outcome else "default")
         if not arguments.model and model not in (*SHIPPED, "simulator"):
             raise InputError(f"The case was predicted by {model}. Name that file, or default, with --model.")
         outcome = predict(consultation.case, plan, "default" if model == "simulator" else model, progress)
-    if arguments.simulate:
+    if arguments.simulate and outcome.case.simulator_version == SIMULATOR_VERSION:
         outcome = simulate(outcome, progress)
     if arguments.follow_up:
         frame = arguments.follow_up_axes, arguments.follow_up_units
@@ -146,7 +146,7 @@ def _mesh(arguments: argparse.Namespace) -> Reply:
     with mesher_for(arguments.source) as mesher:
         from planner.export import write_mesh
 
-        case = consultation_from(arguments, mesher).case
+        case = consultation_from(arguments, mesher, with_flank=False).case
     breast = case.breast
     with atomic_file(arguments.out) as scratch:
         write_mesh(case, scratch)

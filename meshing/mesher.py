@@ -9,15 +9,16 @@ import scipy
 from formats.child import Child
 from formats.errors import InputError
 from formats.progress import Progress, silent
-from meshing.breast import Breast, as_left
+from meshing.breast import Breast, as_left, outward
 from meshing.checks import LARGEST_BREAST_MM, check_cloud, check_size
+from meshing.half_chest import joined_to_flank
 from meshing.isolated import run_isolated
 from meshing.labelling import propose_nipple, regions_from_shape, tidied
 from meshing.pivoting import candidate_solids
-from meshing.remeshing import candidate_surfaces, mean_edge_mm, offsets_from
+from meshing.remeshing import candidate_surfaces, mean_edge_mm, offsets_from, tetrahedra_in
 from meshing.scan import Pose, Side, Surface
 from meshing.solid import Region, Solid
-from meshing.triangles import boundary_faces, enclosed_volume, tetrahedron_volumes
+from meshing.triangles import boundary_faces
 
 ELEMENTS_ACROSS = 13.0
 """Surface edges per cube root of the volume: 7.7 mm for a litre."""
@@ -58,6 +59,27 @@ def mesh_solid(
     return with_nipple(_placed(left, side, np.zeros(3)), nipple_mm)
 
 
+def with_half_chest(
+    breast: Breast,
+    chest: Surface | None = None,
+    midline_x_mm: float | None = None,
+    elements_across: float = ELEMENTS_ACROSS,
+    progress: Progress = silent,
+    child: Child | None = None,
+) -> Breast:
+    """The breast as the simulator needs it. Without her ``chest``, it is grafted on an ordinary trunk."""
+    side, centre = breast.side, breast.nodes_mm.mean(axis=0)
+    flip, turn = as_left(side), int(outward(side))
+    left = breast.moved(-centre).mirrored() if side == "right" else breast.moved(-centre)
+    if chest:
+        chest = Surface((chest.points_mm - centre) * flip, chest.triangles[:, ::turn])
+    midline = None if midline_x_mm is None else (midline_x_mm - centre[0]) * turn
+    joined = run_isolated(
+        joined_to_flank, left, chest, midline, elements_across, progress=progress, child=child
+    )
+    return with_nipple(_placed(joined, side, centre), None)
+
+
 def with_nipple(breast: Breast, nipple_mm: np.ndarray | None) -> Breast:
     """The breast with its nipple at the skin point nearest ``nipple_mm``; None keeps the proposed one."""
     from meshing.nearest import nearest_on_surface
@@ -94,7 +116,7 @@ def _first_sound_mesh(solid: Solid, pose: Pose, elements_across: float) -> Breas
     for surface in candidate_surfaces(solid, elements_across):
         if not _agrees(surface, solid.boundary_mm, elements_across):
             return None
-        if filled := _tetrahedra(surface):
+        if filled := tetrahedra_in(surface, 0.6 * mean_edge_mm(surface) ** 3):
             nodes, tetrahedra = filled
             boundary = Surface(nodes, boundary_faces(tetrahedra))
             regions = _regions(boundary, solid)
@@ -120,30 +142,6 @@ def _slice_gap_mm(cloud_mm: np.ndarray) -> float:
     return max(float(np.median(np.diff(np.unique(levels)))) for levels in cloud_mm.round(2).T)
 
 
-def _tetrahedra(surface: Surface) -> tuple[np.ndarray, np.ndarray] | None:
-    import tetgen
-
-    try:
-        nodes, tetrahedra, *_ = tetgen.TetGen(
-            surface.points_mm, np.ascontiguousarray(surface.triangles, np.int32)
-        ).tetrahedralize(
-            nobisect=True,
-            minratio=1.4,
-            mindihedral=18.0,
-            optmaxdihedral=145.0,
-            fixedvolume=True,
-            maxvolume=0.6 * mean_edge_mm(surface) ** 3,
-            # Or a failure leaves her shape in the working folder, as _skipped.node and _skipped.face.
-            nofacewritten=True,
-        )
-    except RuntimeError:  # The surface crosses itself.
-        return None
-    volumes = tetrahedron_volumes(nodes, tetrahedra)
-    expected = enclosed_volume(surface.points_mm, surface.triangles)
-    sound = len(volumes) and volumes.min() > 0 and abs(volumes.sum() / expected - 1) < 1e-3
-    return (np.array(nodes), tetrahedra.astype(np.int64)) if sound else None
-
-
 def _regions(boundary: Surface, solid: Solid) -> np.ndarray:
     if solid.regions is None:
         regions = regions_from_shape(boundary)
@@ -160,12 +158,4 @@ def _regions(boundary: Surface, solid: Solid) -> np.ndarray:
 
 
 def _placed(left: Breast, side: Side, centre_mm: np.ndarray) -> Breast:
-    mirrored = side == "right"
-    return replace(
-        left,
-        nodes_mm=left.nodes_mm * as_left(side) + centre_mm,
-        nipple_mm=left.nipple_mm * as_left(side) + centre_mm,
-        tetrahedra=left.tetrahedra[:, [1, 0, 2, 3]] if mirrored else left.tetrahedra,
-        faces=left.faces[:, [1, 0, 2]] if mirrored else left.faces,
-        side=side,
-    )
+    return (left.mirrored() if side == "right" else left).moved(centre_mm)

@@ -42,6 +42,11 @@ def point_normals(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     return unit(incidence(triangles, len(points)) @ area_vectors(points, triangles))
 
 
+def point_areas(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """A third of the area of the triangles around each point."""
+    return incidence(triangles, len(points)) @ np.linalg.norm(area_vectors(points, triangles), axis=1) / 3
+
+
 def pierced(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of flat triangles, (triangles, 3, 2): the origin's weights in those that hold it, and their mask."""
     u, v = corners[..., 0], corners[..., 1]
@@ -91,6 +96,17 @@ def boundary_faces(tetrahedra: np.ndarray) -> np.ndarray:
     keys = np.ravel_multi_index(tuple(np.sort(faces, axis=1).T), (tetrahedra.max() + 1,) * 3)
     _, first, counts = np.unique(keys, return_index=True, return_counts=True)
     return faces[first[counts == 1]]
+
+
+def face_owners(tetrahedra: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """The element behind each face of the boundary."""
+    shape = (tetrahedra.max() + 1,) * 3
+    keys, wanted = (
+        np.ravel_multi_index(tuple(np.sort(each, axis=1).T), shape)
+        for each in (tetrahedra[:, _TETRAHEDRON_FACES].reshape(-1, 3), faces)
+    )
+    order = np.argsort(keys)
+    return order[np.searchsorted(keys, wanted, sorter=order)] // 4
 
 
 def plane_normals(patches: np.ndarray) -> np.ndarray:

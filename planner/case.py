@@ -14,15 +14,16 @@ from formats.landmarks import read_landmarks
 from formats.progress import Progress, silent
 from meshing.breast import Breast
 from meshing.isolated import meshing_child
-from meshing.mesher import mesh_cloud, mesh_solid
+from meshing.mesher import mesh_cloud, mesh_solid, with_half_chest
 from meshing.mri import LabelRoles, Lesion
 from meshing.rigid import RigidMotion
 from meshing.scan import Pose, Side, Surface, other_side
 from meshing.torso import Markup
 from planner.source import Answers, Draft, Kind, caveats, draft_from, read_source
-from simulate.body.prepared import prepare
+from simulate.body.posing import prepare
 from simulate.body.site import Site
-from simulate.body.tissue import DENSITIES, Density, Tissue
+from simulate.body.tissue import DENSITIES, Density, Tissue, density_of
+from simulate.operation import SIMULATOR_VERSION
 from simulate.physics import Physics
 
 
@@ -42,9 +43,11 @@ class Case:
     to_source: RigidMotion = field(default_factory=RigidMotion)  # undoes the levelling
     overruled: bool = False  # The anatomy contradicts the answers that it was opened with.
     physics: Physics = field(default_factory=Physics)
+    simulator_version: int = SIMULATOR_VERSION  # of the one that prepared ``sites``
     sites: dict[tuple[Side, Density], Site] = field(default_factory=dict, repr=False)
     """The densities that have been prepared so far."""
-    _locks: dict[tuple[Side, Density], Any] = field(default_factory=dict, init=False, repr=False)
+    _locks: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+    _renewed: list["Case"] = field(default_factory=list, init=False, repr=False)
 
     @property
     def breast(self) -> Breast:
@@ -61,6 +64,37 @@ class Case:
     @property
     def caveats(self) -> tuple[str, ...]:
         return caveats(self.kind, self.overruled)
+
+    @property
+    def proposed_density(self) -> Density | None:
+        """From the gland's share of the breast, where labels give it."""
+        share = self.breast.gland_share
+        return None if share is None else density_of(share)
+
+    def can_pose(self, density: Density) -> bool:
+        """An earlier simulator's case has only the poses that it stored."""
+        stored = all((side, density) in self.sites for side in self.breasts)
+        return stored or self.simulator_version == SIMULATOR_VERSION
+
+    def renewed(self, progress: Progress = silent) -> "Case":
+        """The same woman for the current simulator. An earlier one's results stay with their own case."""
+        if self.simulator_version == SIMULATOR_VERSION:
+            return self
+        with self._locks.setdefault("renewal", Lock()):
+            if not self._renewed:
+                with meshing_child() as child:
+                    breasts = {
+                        side: breast
+                        if breast.half_chest
+                        else with_half_chest(
+                            breast, self.chest, self.markup.midline_x_mm, progress=progress, child=child
+                        )
+                        for side, breast in self.breasts.items()
+                    }
+                self._renewed.append(
+                    replace(self, breasts=breasts, simulator_version=SIMULATOR_VERSION, sites={})
+                )
+        return self._renewed[0]
 
     def site(self, density: Density, progress: Progress = silent, side: Side | None = None) -> Site:
         """The breast unloaded and in every pose. The first call for a density takes a second or two."""
@@ -85,11 +119,13 @@ def open_case(
     labels: str | None = None,
     overrule_anatomy: bool = False,
     physics: Physics | None = None,
+    with_flank: bool = True,
     progress: Progress = silent,
     child: Child | None = None,
 ) -> Case:
     """Read and mesh a source, accepting the proposed landmarks. ``labels`` is like ``tissue=1 muscle=2``.
 
+    Without its flank, a breast can be looked at and written, but not simulated.
     One ``meshing_child()`` passed as ``child`` to many calls saves each a second.
     """
     started = time.perf_counter()
@@ -97,22 +133,33 @@ def open_case(
     roles = LabelRoles.parse(labels) if labels else None
     answers = Answers(side, pose, axes, units, marks, nipple, roles, overrule_anatomy=overrule_anatomy)
     with nullcontext(child) if child else meshing_child() as mesher:
-        case = case_from(draft_from(read_source(Path(path)), answers), progress, mesher)
+        case = case_from(draft_from(read_source(Path(path)), answers), progress, mesher, with_flank)
     case.seconds["mesh"] = time.perf_counter() - started
     return replace(case, physics=physics or case.physics)
 
 
-def case_from(draft: Draft, progress: Progress = silent, child: Child | None = None) -> Case:
+def case_from(
+    draft: Draft, progress: Progress = silent, child: Child | None = None, with_flank: bool = True
+) -> Case:
     """Mesh the operated breast and, where the source shows it, the other."""
     started = time.perf_counter()
 
-    def mesh(side: Side) -> Breast:
+    def alone(side: Side) -> Breast:
         nipple = draft.markup.nipples_mm.get(side)
         if draft.solid is None:
             return mesh_cloud(draft.points_mm, side, draft.pose, nipple, progress=progress, child=child)
         return mesh_solid(
             draft.solid(draft.markup, side), side, draft.pose, nipple, progress=progress, child=child
         )
+
+    def mesh(side: Side) -> Breast:
+        breast = alone(side)
+        if with_flank:
+            breast = with_half_chest(
+                breast, draft.chest, draft.markup.midline_x_mm, progress=progress, child=child
+            )
+        corners_mm = breast.nodes_mm[breast.tetrahedra]
+        return replace(breast, gland=draft.gland_shares(corners_mm) if draft.gland_shares else None)
 
     opposite = other_side(draft.side)
     warnings = list(draft.warnings)

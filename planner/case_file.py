@@ -14,6 +14,7 @@ from meshing.nearest import Attachment
 from meshing.rigid import RigidMotion
 from meshing.scan import SIDES, Side, Surface
 from meshing.torso import Markup
+from meshing.triangles import enclosed_volume
 from planner.case import Case
 from planner.change import Change, OutcomeRange
 from planner.follow_up import FollowUp, follow_up_summary
@@ -31,9 +32,6 @@ from simulate.operations.excision import Excision
 from simulate.physics import Physics
 
 CASE_FORMAT = ArchiveFormat("case", 2)
-_OTHER_SIMULATOR = (
-    "This case was prepared by another version of the simulator. Import its source again to plan on it."
-)
 Arrays = dict[str, np.ndarray]
 
 
@@ -57,27 +55,14 @@ class Consultation:
 
 
 def save_consultation(consultation: Consultation, path: Path) -> None:
-    case, follow_up = consultation.case, consultation.follow_up
-    arrays = case.breast.to_arrays("breast") | (case.other.to_arrays("other") if case.other else {})
-    if case.chest:
-        arrays |= {"chest.points": case.chest.points_mm, "chest.triangles": case.chest.triangles}
-    for (side, density), site in list(case.sites.items()):
-        arrays |= site.prepared.to_arrays(f"{side}.{density}")
-    if follow_up:
-        arrays |= {
-            "follow_up.points": follow_up.surface.points_mm,
-            "follow_up.triangles": follow_up.surface.triangles,
-        }
-    header = {
-        "kind": case.kind,
-        "simulator_version": SIMULATOR_VERSION,
-        "physics": case.physics.to_dict(),
-        "markup": case.markup.to_json(),
-        "tumors": [asdict(tumor) | {"centroid_mm": tumor.centroid_mm.tolist()} for tumor in case.tumors],
-        "side_verified": case.side_verified,
-        "to_source": case.to_source.to_json(),
-        "overruled": case.overruled,
-        "warnings": case.warnings,
+    follow_up = consultation.follow_up
+    arrays: Arrays = {}
+    # Plans that were kept from an earlier simulator keep the meshes that they were shown on.
+    outcomes = filter(None, (consultation.current, *consultation.kept))
+    cases = {each.simulator_version: each for each in (consultation.case, *(o.case for o in outcomes))}
+    newest, *earlier = sorted(cases, reverse=True)
+    header = _stored_case(cases[newest], "", arrays) | {
+        "earlier": [_stored_case(cases[version], f"simulator{version}.", arrays) for version in earlier],
         "current": consultation.current and _stored(consultation.current, "current", arrays),
         "kept": [
             _stored(outcome, f"kept{number}", arrays) for number, outcome in enumerate(consultation.kept)
@@ -86,6 +71,11 @@ def save_consultation(consultation: Consultation, path: Path) -> None:
         "label": consultation.label,
         "notes": consultation.notes,
     }
+    if follow_up:
+        arrays |= {
+            "follow_up.points": follow_up.surface.points_mm,
+            "follow_up.triangles": follow_up.surface.triangles,
+        }
     CASE_FORMAT.write(path, header, arrays)
 
 
@@ -94,19 +84,54 @@ def load_consultation(path: Path) -> Consultation:
     header, arrays = archive.header, archive.arrays
     try:
         case = _case(header, arrays)
+        cases = {case.simulator_version: case}
+        for each in header.get("earlier", []):
+            version = int(each["simulator_version"])
+            cases[version] = _case(each, _under(f"simulator{version}.", arrays))
+
+        def outcome(stored: Mapping[str, Any], prefix: str) -> Outcome:
+            return _outcome(
+                cases[stored.get("simulator_version", case.simulator_version)], stored, prefix, arrays
+            )
+
         later = header.get("follow_up")
         return Consultation(
             case,
-            _outcome(case, header["current"], "current", arrays) if header["current"] else None,
-            tuple(_outcome(case, stored, f"kept{n}", arrays) for n, stored in enumerate(header["kept"])),
+            outcome(header["current"], "current") if header["current"] else None,
+            tuple(outcome(stored, f"kept{n}") for n, stored in enumerate(header["kept"])),
             FollowUp(_surface(arrays, "follow_up"), float(later["residual_mm"]), str(later["aligned_on"]))
             if later
             else None,
             str(header["label"]),
             dict(header["notes"]),
         )
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError) as error:
         raise CASE_FORMAT.damaged(path) from error
+
+
+def _under(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
+def _stored_case(case: Case, prefix: str, arrays: Arrays) -> dict[str, Any]:
+    """Adds the case's arrays to ``arrays``, and returns its header."""
+    own = case.breast.to_arrays("breast") | (case.other.to_arrays("other") if case.other else {})
+    if case.chest:
+        own |= {"chest.points": case.chest.points_mm, "chest.triangles": case.chest.triangles}
+    for (side, density), site in list(case.sites.items()):
+        own |= site.prepared.to_arrays(f"{side}.{density}")
+    arrays |= {prefix + name: array for name, array in own.items()}
+    return {
+        "kind": case.kind,
+        "simulator_version": case.simulator_version,
+        "physics": case.physics.to_dict(),
+        "markup": case.markup.to_json(),
+        "tumors": [asdict(tumor) | {"centroid_mm": tumor.centroid_mm.tolist()} for tumor in case.tumors],
+        "side_verified": case.side_verified,
+        "to_source": case.to_source.to_json(),
+        "overruled": case.overruled,
+        "warnings": case.warnings,
+    }
 
 
 def _surface(arrays: Arrays, prefix: str) -> Surface:
@@ -116,7 +141,6 @@ def _surface(arrays: Arrays, prefix: str) -> Surface:
 
 def _case(header: Mapping[str, Any], arrays: Arrays) -> Case:
     kinds = get_args(Kind)
-    is_older = header.get("simulator_version", 1) != SIMULATOR_VERSION
     breasts = [Breast.from_arrays(arrays, name) for name in ("breast", "other") if f"{name}.side" in arrays]
     case = Case(
         kinds[kinds.index(header["kind"])],
@@ -129,10 +153,11 @@ def _case(header: Mapping[str, Any], arrays: Arrays) -> Case:
             for tumor in header["tumors"]
         ),
         bool(header["side_verified"]),
-        tuple(dict.fromkeys([*map(str, header["warnings"]), *[_OTHER_SIMULATOR] * is_older])),
+        tuple(map(str, header["warnings"])),
         to_source=RigidMotion.from_json(header["to_source"]) if "to_source" in header else RigidMotion(),
         overruled=bool(header.get("overruled")),
         physics=Physics.from_dict(header.get("physics", {})),
+        simulator_version=int(header.get("simulator_version", 1)),
     )
     for breast in breasts:
         for density in DENSITIES:
@@ -152,6 +177,7 @@ def _stored(outcome: Outcome, prefix: str, arrays: Arrays) -> dict[str, Any]:
     }
     return {
         "plan": asdict(outcome.plan),
+        "simulator_version": outcome.case.simulator_version,
         "predicted_by": outcome.predicted_by,
         "warnings": outcome.warnings,
         "changes": changes,
@@ -167,7 +193,7 @@ def _stored_change(change: Change, prefix: str, arrays: Arrays) -> dict[str, Any
         "tumor_weights": placement.tumor.weights,
     }
     if span:
-        named |= {"milder": span.milder.points_mm, "stronger": span.stronger.points_mm}
+        named |= {"milder": span.milder_mm, "stronger": span.stronger_mm}
     if prediction:
         named |= {
             "spread": prediction.spread_mm,
@@ -176,7 +202,11 @@ def _stored_change(change: Change, prefix: str, arrays: Arrays) -> dict[str, Any
         }
     arrays |= {f"{prefix}.{name}": array for name, array in named.items() if array is not None}
     arrays |= placement.excision.to_arrays(prefix)
-    return {"quadrant": placement.quadrant, "feature_names": prediction and prediction.feature_names}
+    return {
+        "quadrant": placement.quadrant,
+        "predicted_gain_ml": change.predicted_gain_ml,
+        "feature_names": prediction and prediction.feature_names,
+    }
 
 
 def _outcome(case: Case, stored: Mapping[str, Any], prefix: str, arrays: Arrays) -> Outcome:
@@ -188,23 +218,24 @@ def _outcome(case: Case, stored: Mapping[str, Any], prefix: str, arrays: Arrays)
         if side in headers or side == case.side
     }
     seconds: dict[str, float | None] = dict.fromkeys(("mesh", "prepare", "predict", "simulate"), 0.0)
-    return Outcome(
-        case, plan, changes, str(stored["predicted_by"]), tuple(map(str, stored["warnings"])), seconds
-    )
+    warnings = list(map(str, stored["warnings"]))
+    if case.simulator_version != SIMULATOR_VERSION:
+        warnings.append(
+            f"This result is simulator {case.simulator_version}'s. A changed plan uses the current one."
+        )
+    return Outcome(case, plan, changes, str(stored["predicted_by"]), tuple(dict.fromkeys(warnings)), seconds)
 
 
 def _change(
     case: Case, side: Side, plan: Plan, stored: Mapping[str, Any], prefix: str, arrays: Arrays
 ) -> Change:
     site = case.sites[side, plan.density]
-    own = {
-        name.removeprefix(f"{prefix}."): np.asarray_chkfinite(array)
-        for name, array in arrays.items()
-        if name.startswith(f"{prefix}.")
-    }
+    own = {name: np.asarray_chkfinite(array) for name, array in _under(f"{prefix}.", arrays).items()}
     pre, breast = site.prepared.skin(), site.prepared.breast
     count = len(pre.points_mm)
+    predicted_mm = checked_points(own["predicted"], count)
     if "quadrant" in stored:
+        gain_ml = float(np.asarray_chkfinite(stored["predicted_gain_ml"], float))
         tumor = Attachment(
             checked_cells(own["tumor_nodes"], 4, len(breast.nodes_mm)),
             own["tumor_weights"].astype(float).reshape(own["tumor_nodes"].shape),
@@ -215,7 +246,10 @@ def _change(
         placement = Placement(excision, QUADRANTS[QUADRANTS.index(stored["quadrant"])], tumor)
     else:  # Format 1 holds only the plan and the poses, from which these follow.
         placement = place(case, site, plan)
-    change = Change(site, placement, checked_points(own["predicted"], count))
+        # Its outline never moved, so the two skins enclose the difference.
+        both = np.vstack([pre.triangles, pre.triangles[:, ::-1] + count])
+        gain_ml = enclosed_volume(np.vstack([predicted_mm, pre.points_mm]), both) / 1000
+    change = Change(site, placement, predicted_mm, gain_ml)
     if names := stored["feature_names"]:
         prediction = Prediction(
             change.predicted_mm - pre.points_mm,
@@ -228,6 +262,6 @@ def _change(
     if "simulated" in own:
         change = replace(change, simulated_nodes_mm=checked_points(own["simulated"], len(breast.nodes_mm)))
     if "milder" in own:
-        skins = (Surface(checked_points(own[name], count), pre.triangles) for name in ("milder", "stronger"))
-        change = replace(change, range=OutcomeRange(*skins))
+        ends = (checked_points(own[name], len(breast.nodes_mm)) for name in ("milder", "stronger"))
+        change = replace(change, range=OutcomeRange(*ends))
     return change

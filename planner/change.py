@@ -1,12 +1,13 @@
 """What an operation does to one breast, in the case's own frame, in which she is drawn and measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from meshing.breast import Breast
 from meshing.scan import Pose, Surface
+from meshing.triangles import tetrahedron_volumes
 from planner.placement import Placement
 from regress.regressor import Prediction
 from simulate.body.site import Site
@@ -14,10 +15,10 @@ from simulate.body.site import Site
 
 @dataclass(frozen=True)
 class OutcomeRange:
-    """Simulated skins. They span assumptions about surgery and healing, and are no confidence interval."""
+    """Simulated nodes. They span assumptions about surgery and healing, and are no confidence interval."""
 
-    milder: Surface
-    stronger: Surface
+    milder_mm: np.ndarray
+    stronger_mm: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class Change:
     site: Site
     placement: Placement
     predicted_mm: np.ndarray  # (skin points, 3)
+    predicted_gain_ml: float = 0.0  # of the breast's volume, and so negative
     prediction: Prediction | None = None  # the forest's details, unless the simulator answered
     simulated_nodes_mm: np.ndarray | None = None  # (nodes, 3)
     range: OutcomeRange | None = None
@@ -51,6 +53,21 @@ class Change:
     def after(self) -> Surface:
         """The best answer so far: the simulator's, once there is one."""
         return self.simulated or self.predicted
+
+    @property
+    def gain_ml(self) -> float:
+        """Of the best answer."""
+        if self.simulated_nodes_mm is None:
+            return self.predicted_gain_ml
+        nodes = self.simulated_nodes_mm, self.site.prepared.poses_mm["upright"]
+        after, before = (tetrahedron_volumes(each, self.breast.tetrahedra).sum() for each in nodes)
+        return float(after - before) / 1000
+
+    @property
+    def ends_of_range(self) -> tuple["Change", ...]:
+        """The milder and the stronger outcome, if there is a range."""
+        ends = (self.range.milder_mm, self.range.stronger_mm) if self.range else ()
+        return tuple(replace(self, simulated_nodes_mm=nodes, range=None) for nodes in ends)
 
     def tumor_mm(self, pose: Pose = "upright") -> np.ndarray:
         return self.placement.tumor.at(self.site.prepared.poses_mm[pose])[0]

@@ -20,13 +20,16 @@ def surfaces_of(outcome: Outcome) -> dict[str, Surface]:
     return {name: surface for name, surface in surfaces.items() if surface}
 
 
+def marks_of(case: Case, shape: str) -> dict[str, str]:
+    marks = {"SIDE": case.side, "SHAPE": shape, "BODY": "generic" if case.generic else "scanned"}
+    return marks | ({"ANATOMY_CHECK": "overruled"} if case.overruled else {})
+
+
 def write_surfaces(outcome: Outcome, folder: Path, suffix: str = ".vtp") -> None:
     """``pre``, ``predicted`` and ``simulated``, each marked with what it is."""
     fields = outcome.point_fields()
-    body = "generic" if outcome.case.generic else "scanned"
     for name, surface in surfaces_of(outcome).items():
-        marks = {"SIDE": outcome.case.side, "SHAPE": name, "BODY": body}
-        marks |= {"ANATOMY_CHECK": "overruled"} if outcome.case.overruled else {}
+        marks = marks_of(outcome.case, name)
         write_surface(folder / f"{name}{suffix}", surface.points_mm, surface.triangles, fields, marks)
 
 

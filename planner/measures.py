@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from meshing.alignment import over_surface
 from meshing.nearest import nearest_on_surface
 from meshing.scan import Side, Surface
 from meshing.symmetry import Symmetry, measure_symmetry
-from meshing.triangles import area_vectors, enclosed_volume, unit
+from meshing.triangles import area_vectors, unit
 from planner.case import Case
 from planner.change import Change
 from simulate.body.tissue import Density
+
+_Standing = tuple[np.ndarray, Surface, float]
+"""A breast's nipple, skin and volume."""
 
 
 @dataclass(frozen=True)
@@ -23,43 +27,34 @@ class Measures:
     after: Symmetry
 
 
-def measure(case: Case, changes: Mapping[Side, Change], after: Surface | None = None) -> Measures:
-    """Of the best answer, or of ``after`` in place of the treated breast's."""
+def measure(case: Case, changes: Mapping[Side, Change]) -> Measures:
+    """Of the best answer."""
     change = changes[case.side]
-    pre, after = change.pre, after or change.after
+    pre, after, density = change.pre, change.after, change.site.prepared.tissue.density
     nearest = nearest_on_surface(pre, after.points_mm)
     outward = unit(area_vectors(pre.points_mm, pre.triangles))[nearest.triangle]
-    sunk = np.sum((nearest.points_mm - after.points_mm) * outward, axis=1)
-    standing = {side: _standing(case, side, change.site.prepared.tissue.density) for side in case.breasts}
-    healed = {side: each.after for side, each in changes.items()} | {case.side: after}
+    # Skin that has slid past the outline has no surface of its own to have sunk from.
+    sunk = np.sum((nearest.points_mm - after.points_mm) * outward, axis=1) * over_surface(pre, nearest)
+    sides = case.breasts if case.breast.pose == "upright" or case.can_pose(density) else changes
+    before = {side: _standing(case, side, density) for side in sides}
+    healed = {
+        side: (each.nipple_on(each.after), each.after, each.breast.volume_ml + each.gain_ml)
+        for side, each in changes.items()
+    }
 
-    def symmetry(skins: Mapping[Side, Surface]) -> Symmetry:
-        return measure_symmetry(
-            case.markup.notch_mm,
-            {s: changes[s].nipple_on(skins[s]) if s in skins else standing[s][1] for s in standing},
-            {s: skins.get(s, standing[s][0]) for s in standing},
-            {
-                s: case.breasts[s].volume_ml + (_gain_ml(standing[s][0], skins[s]) if s in skins else 0)
-                for s in standing
-            },
-        )
+    def symmetry(breasts: Mapping[Side, _Standing]) -> Symmetry:
+        nipples, skins, volumes = ({side: each[k] for side, each in breasts.items()} for k in range(3))
+        return measure_symmetry(case.markup.notch_mm, nipples, skins, volumes)  # type: ignore[arg-type]
 
     shift_mm = float(np.linalg.norm(change.nipple_on(after) - change.nipple_on(pre)))
     return Measures(
-        shift_mm, max(float(sunk.max()), 0.0), _gain_ml(pre, after), symmetry({}), symmetry(healed)
+        shift_mm, max(float(sunk.max()), 0.0), change.gain_ml, symmetry(before), symmetry(before | healed)
     )
 
 
-def _standing(case: Case, side: Side, density: Density) -> tuple[Surface, np.ndarray]:
-    """Its skin and its nipple."""
+def _standing(case: Case, side: Side, density: Density) -> _Standing:
     breast = case.breasts[side]
     if breast.pose == "upright":
-        return breast.skin, breast.nipple_mm
+        return breast.nipple_mm, breast.skin, breast.volume_ml
     prepared = case.site(density, side=side).prepared
-    return prepared.skin(), prepared.nipple_mm()
-
-
-def _gain_ml(pre: Surface, after: Surface) -> float:
-    # The two skins share their outline, so together they enclose the difference.
-    both = np.vstack([after.triangles, pre.triangles[:, ::-1] + len(pre.points_mm)])
-    return enclosed_volume(np.vstack([after.points_mm, pre.points_mm]), both) / 1000
+    return prepared.nipple_mm(), prepared.skin(), breast.volume_ml

@@ -17,8 +17,9 @@ from planner.plan import Plan
 from planner.result_names import result_names
 from planner.variations import outcome_range, position_map
 from regress.models import SHIPPED, load_model
-from regress.regressor import Regressor
+from regress.regressor import Regressor, is_current
 from simulate.body.site import Quadrant, Site
+from simulate.operation import SIMULATOR_VERSION
 from simulate.operations.base import Operation
 
 DISCLAIMER = "A computer simulation, not checked against real outcomes. For research use."
@@ -73,6 +74,13 @@ class Outcome:
             return None
         return self.plan.diameter_mm or self.case.tumors[self.plan.lesion].diameter_mm
 
+    def check_is_current(self) -> None:
+        if self.case.simulator_version != SIMULATOR_VERSION:
+            raise InputError(
+                f"This result is simulator {self.case.simulator_version}'s, so it shows only what it stored. "
+                f"Change the plan, or choose the model again, to use simulator {SIMULATOR_VERSION}."
+            )
+
     def with_change(self, **fields: Any) -> Self:
         """With these fields of the treated breast's change replaced."""
         return replace(self, changes=self.changes | {self.case.side: replace(self.levelled, **fields)})
@@ -81,6 +89,7 @@ class Outcome:
         """Needs the simulator's result. Raises ``InputError`` if it finds no resting shape."""
         if self.levelled.range:
             return self
+        self.check_is_current()
         return self.with_change(range=outcome_range(self.levelled, progress))
 
     def completed(self, progress: Progress = silent) -> Self:
@@ -98,17 +107,21 @@ class Outcome:
 
     @cached_property
     def range_measures(self) -> dict[str, Measures]:
-        if not (span := self.levelled.range):
+        if not (ends := self.levelled.ends_of_range):
             return {}
-        milder, stronger = (measure(self.case, self.changes, skin) for skin in (span.milder, span.stronger))
+        milder, stronger = (measure(self.case, self.changes | {self.case.side: end}) for end in ends)
         return {"milder": milder, "expected": self.measures, "stronger": stronger}
 
     def position_map(self, progress: Progress = silent) -> np.ndarray:
         """By the forest that was asked for this outcome."""
+        self.check_is_current()
         if not (self.regressor or self.predicted_by in (*SHIPPED, "simulator")):
             raise InputError(f"The case was predicted by {self.predicted_by}. Choose that model for the map.")
         name = self.predicted_by if self.predicted_by in SHIPPED else "default"
-        return position_map(self.levelled, self.regressor or load_model(name), progress)
+        regressor = self.regressor or load_model(name)
+        return position_map(
+            self.levelled, regressor if is_current(regressor.card) else load_model(), progress
+        )
 
     def point_fields(self) -> dict[str, np.ndarray]:
         """Distances at each skin point. Errors are against the simulator, and need its result."""
@@ -155,6 +168,8 @@ class Outcome:
                 }
                 for number, tumor in enumerate(case.tumors, 1)
             ],
+            "simulator_version": case.simulator_version,
+            "gland_share": case.breast.gland_share,
             "predicted_by": self.predicted_by,
             "distances": {
                 name.removesuffix("_mm"): statistics(values) for name, values in self.point_fields().items()

@@ -17,7 +17,7 @@ from simulate.operations.base import Operation, Surgery
 from simulate.operations.excision import excise
 
 _USUAL_DEPTH_MM = 15.0
-_RIM_MM = 5.0  # The outline itself is held still, so a tumor must lie this far inside it.
+_RIM_MM = 5.0  # A tumor must lie this far inside the outline.
 _LESION_SLACK_MM = 10.0  # A tumor may reach into the muscle or the skin.
 
 

@@ -12,8 +12,9 @@ from planner.placement import place
 from planner.plan import Plan
 from regress.models import load_model
 from regress.regressor import Regressor, outside_range
+from simulate.body.posing import usual_firmness
 from simulate.body.site import Site
-from simulate.operation import operate
+from simulate.operation import natural_gain_ml, operate
 
 
 def predict(
@@ -24,6 +25,7 @@ def predict(
         (load_model(model), Path(model).name) if isinstance(model, str | Path) else (model, "own model")
     )
     started = time.perf_counter()
+    case = case.renewed(progress)
     site = case.site(plan.density, progress)
     _ = site.prepared.standing_tangent
     prepared = time.perf_counter()
@@ -38,7 +40,9 @@ def predict(
     else:
         prediction = regressor.predict(site, outcome.excision)
         outcome = outcome.with_change(
-            predicted_mm=change.predicted_mm + prediction.displacement_mm, prediction=prediction
+            predicted_mm=change.predicted_mm + prediction.displacement_mm,
+            prediction=prediction,
+            predicted_gain_ml=natural_gain_ml(site.prepared, outcome.excision),
         )
     seconds = {
         "mesh": case.seconds.get("mesh", 0.0),
@@ -50,6 +54,8 @@ def predict(
 
 def simulate(outcome: Outcome, progress: Progress = silent) -> Outcome:
     """The outcome with the simulator's result added. Raises ``InputError`` if it finds no resting shape."""
+    if outcome.levelled.simulated is None:
+        outcome.check_is_current()
     started = time.perf_counter()
     simulated = {
         side: replace(
@@ -66,14 +72,18 @@ def simulate(outcome: Outcome, progress: Progress = silent) -> Outcome:
 
 
 def _warnings(case: Case, site: Site, plan: Plan) -> list[str]:
-    firmness = site.prepared.tissue.firmness
+    tissue, share = site.prepared.tissue, case.breast.gland_share
+    firmness = tissue.firmness / usual_firmness(case.breast, tissue)
     notes = {
         "This is a generic body, not a scan of the patient.": case.generic,
-        "Her standing shape is simulated from a prone scan. Creases and flattening from an MRI coil stay "
-        "in it, so judge the change and not the shape.": case.breast.pose == "prone",
+        "The source shows only the breast, so the chest around it is generic.": case.chest is None,
+        f"Her standing shape is simulated from a {case.breast.pose} scan.": case.breast.pose != "upright",
+        f"Gland and fat come from the labels, so the density letter changes nothing. Gland is "
+        f"{100 * (share or 0):.0f} % of this breast, which suggests {case.proposed_density}.": share
+        is not None,
         "The effect of radiotherapy rests on weak evidence: one study, from mammograms.": plan.radiotherapy,
         f"Tissue of density {plan.density} could not hold the scanned shape, so it was taken to be "
-        f"{firmness:.1f} times as firm. Check the pose if that is unexpected.": firmness > 1,
+        f"{firmness:.1f} times as firm. Check the pose if that is unexpected.": firmness > 1.001,
         f"The MRI shows {len(case.tumors)} tumors in this breast; the plan removes one.": len(case.tumors)
         > 1,
     }

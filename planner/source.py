@@ -61,6 +61,7 @@ class Draft:
     warnings: tuple[str, ...] = ()
     to_source: RigidMotion = field(default_factory=RigidMotion)  # undoes the levelling
     overruled: bool = False  # The anatomy contradicts the answers.
+    gland_shares: Callable[[np.ndarray], np.ndarray | None] | None = None  # of tetrahedra, by their corners
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -241,6 +242,7 @@ def _mri_draft(
         lambda markup, side: mri.solid(side, markup),
         tuple(tumors_on(mri.lesions, side)),
         side_verified=True,
+        gland_shares=mri.anatomy.gland_shares,
     )
     return _with_verdict(draft, mri.verdict)
 

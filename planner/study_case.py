@@ -101,7 +101,7 @@ class Inspection:
             {outcome.predicted_by: outcome.levelled.prediction} if outcome.levelled.prediction else {}
         )
         notes = []
-        for name in [name for name in SHIPPED if name not in predictions]:
+        for name in [name for name in SHIPPED if name not in predictions and outcome.case.breast.half_chest]:
             model = load_model(name)
             predictions[name] = model.predict(site, excision)
             if reason := outside_range(model.card, site, excision):
@@ -110,12 +110,14 @@ class Inspection:
             name: Answer(p.displacement_mm, p.spread_mm, p.interval_mm) for name, p in predictions.items()
         }
         answers[NO_CHANGE] = Answer(np.zeros_like(outcome.levelled.predicted_mm))
-        features = _own_features(next(iter(predictions.values())))
+        features = _own_features(next(iter(predictions.values()))) if predictions else {}
         case, note = outcome.case, " ".join(notes)
         return cls("Open case", site, excision, after, answers, features, case.caveats, note, case.to_source)
 
     def with_default_features(self) -> Self:
         """Adds the default model's features, which cost a physical estimate."""
+        if not self.site.prepared.breast.half_chest:  # simulator 1's
+            return self
         return replace(self, model_features=_own_features(load_model().predict(self.site, self.excision)))
 
     def describe(self) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 
 from formats.progress import Progress, portion, silent
 from meshing.pivoting import farthest_points
-from meshing.scan import Surface
 from planner.change import Change, OutcomeRange
 from regress.models import load_model
 from regress.regressor import Regressor
@@ -16,11 +15,11 @@ from simulate.operation import operate
 from simulate.operations.base import Operation
 from simulate.operations.excision import excise
 
-# All assumed: no study gives these spreads.
-POSITION_MM = 5.0
-MARGIN_MM = 2.5
-_MILDER = {"end_volume": 0.35, "contraction_days": 80.0, "radiotherapy_loss": 0.06}
-_STRONGER = {"end_volume": 0.05, "contraction_days": 25.0, "radiotherapy_loss": 0.18}
+POSITION_MM, MARGIN_MM = 5.0, 2.5  # Assumed: no study gives these spreads.
+# The dates are just beyond the slowest and the fastest study, and the losses are the two readings of
+# PMID 39250322. The end volumes are assumed.
+MILDER = {"end_volume": 0.35, "contraction_days": 65.0, "radiotherapy_loss": 0.12}
+STRONGER = {"end_volume": 0.05, "contraction_days": 17.0, "radiotherapy_loss": 0.19}
 _MAP_POSITIONS = 60
 
 
@@ -32,15 +31,15 @@ def outcome_range(change: Change, progress: Progress = silent) -> OutcomeRange:
     shifted = [excise(site, replace(surgery, tumor_mm=surgery.tumor_mm + shift)) for shift in shifts]
     shifted.sort(key=lambda each: _mean_change_mm(load_model(), site, each))
 
-    def healed(constants: dict[str, float], near: Operation, margin_mm: float, step: Progress) -> Surface:
+    def healed(constants: dict[str, float], near: Operation, margin_mm: float, step: Progress) -> np.ndarray:
         radius_mm = max(near.half_width_mm + margin_mm, 0.5 * near.half_width_mm)
         healing = replace(site.prepared.tissue.physics.healing, **constants)
         varied = excise(site, replace(near.surgery, radius_mm=radius_mm))
-        return change.breast.skin_at(operate(site.prepared, varied, healing, step))
+        return operate(site.prepared, varied, healing, step)
 
     return OutcomeRange(
-        healed(_MILDER, shifted[0], -MARGIN_MM, portion(progress, 0, 0.5)),
-        healed(_STRONGER, shifted[-1], MARGIN_MM, portion(progress, 0.5, 1)),
+        healed(MILDER, shifted[0], -MARGIN_MM, portion(progress, 0, 0.5)),
+        healed(STRONGER, shifted[-1], MARGIN_MM, portion(progress, 0.5, 1)),
     )
 
 

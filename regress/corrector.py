@@ -41,9 +41,7 @@ class Corrector:
             if patients.setdefault(case.record.patient, len(patients)) % _CALIBRATION_EVERY == 1:
                 held_out.append((case.record.patient, case.site, description, truth))
                 continue
-            chosen = rng.permutation(np.flatnonzero(~breast.anchored[breast.skin_nodes]))[
-                : -(-_MOST_ROWS // count)
-            ]
+            chosen = rng.permutation(len(truth))[: -(-_MOST_ROWS // count)]
             miss = np.einsum("pij,pj->pi", description.frames, truth - description.estimate_mm)
             rows.append(_matrix(description)[chosen])
             targets.append(miss[chosen] / description.scale_mm)
@@ -74,9 +72,10 @@ class Corrector:
         features = _matrix(description)
         each = self.trees.predict_each(features)
         mean = breast.skin_averaging
-        moving = description.scale_mm * ~breast.anchored[breast.skin_nodes]
-        correction = mean @ np.einsum("pij,pi->pj", description.frames, each.mean(axis=0)) * moving[:, None]
-        spread = mean @ np.sqrt(each.var(axis=0).sum(axis=1)) * moving
+        correction = (
+            mean @ np.einsum("pij,pi->pj", description.frames, each.mean(axis=0)) * description.scale_mm
+        )
+        spread = mean @ np.sqrt(each.var(axis=0).sum(axis=1)) * description.scale_mm
         displacement = without_flips(site.prepared.skin(), description.estimate_mm + correction)
         doubt = spread + np.linalg.norm(displacement - description.estimate_mm, axis=1)
         interval = self.interval_factor * doubt if self.interval_factor else None

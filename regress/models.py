@@ -78,11 +78,7 @@ def _read(path: Path) -> Regressor:
         for name in ("volume_ml", "percent", "months", "radiotherapy"):
             low, high = card["range"][name]
             card["range"][name] = np.asarray_chkfinite([float(low), float(high)]).tolist()
-        version = card["simulator_version"]
-    except (KeyError, TypeError, ValueError) as error:
+        card["simulator_version"] = int(card["simulator_version"])
+    except (KeyError, OverflowError, TypeError, ValueError) as error:
         raise MODEL_FORMAT.damaged(path) from error
-    if version != SIMULATOR_VERSION:
-        raise InputError(
-            f"{path.name} was fitted to simulator {version}, not {SIMULATOR_VERSION}. Train it again."
-        )
     return model

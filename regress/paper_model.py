@@ -46,7 +46,6 @@ class PaperModel:
         each = np.concatenate([forest.predict_each(features) for forest in self.forests], axis=2)
         # Point by point, a forest gives a stepped surface.
         smooth = breast.skin_averaging @ each.mean(axis=0, dtype=float)
-        smooth[breast.anchored[breast.skin_nodes]] = 0
         spread = np.sqrt(each.var(axis=0).sum(axis=1))
         return Prediction(without_flips(site.prepared.skin(), smooth), spread, None, features, FEATURE_NAMES)
 

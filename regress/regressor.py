@@ -10,6 +10,7 @@ from meshing.scan import Surface
 from meshing.triangles import area_vectors, averaging
 from regress.cohort import CaseRecord
 from simulate.body.site import Site
+from simulate.operation import SIMULATOR_VERSION
 from simulate.operations.base import Operation
 from simulate.physics import Physics
 
@@ -44,9 +45,15 @@ def trained_range(records: Sequence[CaseRecord]) -> dict[str, list[float]]:
     }
 
 
+def is_current(card: dict[str, Any]) -> bool:
+    return bool(card["simulator_version"] == SIMULATOR_VERSION)
+
+
 def outside_range(card: dict[str, Any], site: Site, excision: Operation) -> str | None:
     """Why the model should not answer this case, if so. A forest flattens outside its data."""
     surgery, ranges = excision.surgery, card["range"]
+    if not is_current(card):
+        return f"it was fitted to simulator {card['simulator_version']}, so train it again"
     if site.prepared.tissue.physics != Physics():
         return "it was trained on other physics"
     if surgery.radiotherapy > ranges["radiotherapy"][1]:
@@ -71,7 +78,6 @@ def outside_range(card: dict[str, Any], site: Site, excision: Operation) -> str 
 def without_flips(skin: Surface, displacement_mm: np.ndarray) -> np.ndarray:
     """The displacement, smoothed just where it would turn a triangle over."""
     before = area_vectors(skin.points_mm, skin.triangles)
-    moving = displacement_mm.any(axis=1)
     mean = None
     for sweep in range(500):
         flipped = np.sum(area_vectors(skin.points_mm + displacement_mm, skin.triangles) * before, axis=1) <= 0
@@ -82,5 +88,5 @@ def without_flips(skin: Surface, displacement_mm: np.ndarray) -> np.ndarray:
         for _ in range(sweep // 8):
             near = mean @ near > 0
         smoother = (displacement_mm + mean @ displacement_mm) / 2
-        displacement_mm = np.where((near & moving)[:, None], smoother, displacement_mm)
+        displacement_mm = np.where(near[:, None], smoother, displacement_mm)
     return displacement_mm

@@ -2,22 +2,27 @@
 
 import numpy as np
 
+from formats.child import Child
 from meshing.breast import Breast
-from meshing.mesher import mesh_solid
+from meshing.mesher import mesh_solid, with_half_chest
 from meshing.scan import Pose, Side
 from meshing.solid import Solid
 
 _VOXELS = (58, 72, 74)
 
 
-def generated_breast(rng: np.random.Generator, volume_ml: float, side: Side, pose: Pose) -> Breast:
+def generated_breast(
+    rng: np.random.Generator, volume_ml: float, side: Side, pose: Pose, child: Child | None = None
+) -> Breast:
     """A standing breast from a generic body, or a lying one on a slab of chest, as an MRI shows it."""
     if pose != "upright":
-        return mesh_solid(mound_on_slab(rng, volume_ml, side, pose), side, pose)
+        alone = mesh_solid(mound_on_slab(rng, volume_ml, side, pose), side, pose, child=child)
+        return with_half_chest(alone, child=child)
     from meshing.body import random_body
 
     body = random_body(rng, volume_ml)
-    return mesh_solid(body.solid(side), side, pose, body.landmarks_mm[f"{side}_nipple"])
+    alone = mesh_solid(body.solid(side), side, pose, body.landmarks_mm[f"{side}_nipple"], child=child)
+    return with_half_chest(alone, body.surface(), 0.0, child=child)
 
 
 def mound_on_slab(rng: np.random.Generator, volume_ml: float, side: Side, pose: Pose) -> Solid:

@@ -11,7 +11,9 @@ import numpy as np
 
 from formats.errors import InputError
 from formats.progress import Progress, silent
-from meshing.mesher import mesh_cloud
+from meshing.breast import Breast
+from meshing.isolated import meshing_child
+from meshing.mesher import mesh_cloud, with_half_chest
 from meshing.orientation import judge
 from meshing.scan import Scan
 from regress.cohort import (
@@ -27,7 +29,7 @@ from regress.cohort import (
 from regress.design import DesignName, Draw, Subject, draws, generated_subjects
 from regress.parallel import run_jobs
 from regress.shapes import generated_breast
-from simulate.body.prepared import prepare
+from simulate.body.posing import prepare
 from simulate.body.site import Site
 from simulate.body.tissue import Tissue
 from simulate.operation import SIMULATOR_VERSION, operate
@@ -174,6 +176,17 @@ def _simulate_breast(job: _Job) -> _Result:
     return job.number, header, arrays
 
 
+def _meshed(subject: Subject, rng: np.random.Generator) -> Breast:
+    with meshing_child() as child:
+        if subject.points_mm is None:
+            return generated_breast(rng, subject.volume_ml, subject.side, subject.pose, child)
+        if contradiction := judge(Scan(subject.points_mm, subject.pose), subject.side).contradiction:
+            raise InputError(contradiction)
+        return with_half_chest(
+            mesh_cloud(subject.points_mm, subject.side, subject.pose, child=child), child=child
+        )
+
+
 def _results(job: _Job, arrays: dict[str, np.ndarray]) -> Iterator[CaseRecord | Failure]:
     subject = job.subject
     rng = np.random.default_rng([job.seed, 2, job.number])
@@ -183,12 +196,7 @@ def _results(job: _Job, arrays: dict[str, np.ndarray]) -> Iterator[CaseRecord | 
         return Failure(subject.name, case, str(error))
 
     try:
-        if subject.points_mm is None:
-            breast = generated_breast(rng, subject.volume_ml, subject.side, subject.pose)
-        else:
-            if contradiction := judge(Scan(subject.points_mm, subject.pose), subject.side).contradiction:
-                raise InputError(contradiction)
-            breast = mesh_cloud(subject.points_mm, subject.side, subject.pose)
+        breast = _meshed(subject, rng)
     except InputError as error:
         yield from (failure(draw, error) for draw in job.draws)
         return

@@ -46,7 +46,7 @@ def describe(site: Site, excision: Operation) -> Description:
     weight = np.exp(nearness.min() - nearness)
     wound_mm = weight @ skin.points_mm / weight.sum()
     chest, gaps = prepared.standing_body.term(Contact), np.full(len(breast.nodes_mm), 30.0)
-    gaps[chest.nodes] = chest.gaps_mm(prepared.poses_mm["upright"])
+    gaps[chest.nodes] = chest.gaps_mm(prepared.half_chest_mm["upright"]).clip(max=60)
 
     local = {
         "estimate": estimate / scale,

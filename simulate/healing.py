@@ -35,8 +35,10 @@ class Fields:
 
 @dataclass(frozen=True)
 class Healing:
-    end_volume: float = 0.104  # Fitted: the healed wound's volume over the cavity's.
-    contraction_days: float = 60.6  # Fitted: the time constant where cells are at their normal density.
+    end_volume: float = (
+        0.105  # Fitted to three studies, like the next: the healed wound's volume over the cavity's.
+    )
+    contraction_days: float = 32.3  # The time constant where cells are at their normal density.
     days_per_unit: float = 3.0  # Assumed, like the six below. The model's unit of time.
     cell_diffusion: float = 0.02
     capillary_diffusion: float = 0.02
@@ -44,7 +46,7 @@ class Healing:
     oxygen_reach: float = 0.2  # in wound radii
     closing_radii: float = 1.5  # The ring over which the tissue around the cavity shares its loss.
     scar_stiffening: float = 2.0  # The healed wound's shear modulus over the tissue's.
-    radiotherapy_loss: float = 0.12  # 1 − (1 − 0.193) / (1 − 0.083) at one year; PMID 39250322.
+    radiotherapy_loss: float = 0.15  # At one year. PMID 39250322 can be read as 12 % or as 19 %.
     radiotherapy_start_months: float = 1.5  # Assumed, like the next.
     radiotherapy_months: float = 6.0
 

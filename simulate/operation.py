@@ -3,13 +3,14 @@
 import numpy as np
 
 from formats.progress import Progress, silent
+from meshing.triangles import tetrahedron_volumes
 from simulate.body.prepared import PreparedBreast
 from simulate.healing import Healing
 from simulate.operations.base import Operation
 from simulate.solver.elastic import ElasticBody
 from simulate.solver.equilibrium import settle
 
-SIMULATOR_VERSION = 1
+SIMULATOR_VERSION = 2
 """Raise it with any change that moves results: cases, cohorts and model cards name it."""
 USUAL_HEALING = Healing()
 
@@ -31,4 +32,12 @@ def operate(
 
     ``healing`` stands in for that of the breast's own physics.
     """
-    return settle(operated_body(prepared, operation, healing), prepared.standing, progress)
+    healed = settle(operated_body(prepared, operation, healing), prepared.standing, progress)
+    return healed[: len(prepared.breast.nodes_mm)]
+
+
+def natural_gain_ml(prepared: PreparedBreast, operation: Operation) -> float:
+    """The breast's change of volume without a solve, as the tissue is nearly incompressible."""
+    breast, change = prepared.breast, operation.rest_change(prepared, prepared.tissue.physics.healing)
+    volumes = tetrahedron_volumes(breast.nodes_mm, breast.tetrahedra)
+    return float((change.growth[: len(volumes)] - 1) @ volumes) / 1000

@@ -16,10 +16,20 @@ class Physics:
     fat_kg_m3: float = 910.0
     gland_kg_m3: float = 1020.0
     bulk_pa: float = 25_000.0  # Assumed: enough to hold the volume within 2 % under gravity.
-    skin_young_pa: float = 4000.0  # doi 10.1016/j.clinbiomech.2018.10.020
     skin_thickness_mm: float = 1.44  # doi 10.1118/1.4793257
-    skin_stiffening: float = 1.0  # Assumed: b in exp(b (I₁ − 3)).
-    contact_pa_mm2: float = 700.0  # Assumed: the chest's pressure on skin, per squared depth.
+    skin_stiffening: float = 3.0  # Assumed: b in exp(b (I₁ − 3)).
+    wall_lifting_pa_mm: float = 400.0  # Assumed
+    contact_pa_mm2: float = 200.0  # Assumed: the chest's pressure on skin, per squared depth.
+    # Fitted to how far women's nipples travel from prone to supine, and by eye.
+    skin_young_pa: float = 9000.0  # It stands for skin and fascia.
+    flank_stiffening: float = 3.0  # of the fat away from the breast, which would otherwise sag in rolls
+    wall_sliding_pa_mm: float = 0.5
+    breastbone_tether_pa_mm: float = 20.0
+    fold_tether_pa_mm: float = 20.0
+    supine_tilt_deg: float = 20.0  # of gravity toward her feet; it stands for her lowered arms
+    rounding_pa_mm: float = 11_000.0  # the tension that smooths the unloaded shape
+    firm_above_ml: float = 360.0  # A larger breast is firmer, by the fifth root of its volume.
+    standing_firm_above_ml: float = 600.0  # One that is scanned standing is firmer in proportion.
     healing: Healing = field(default_factory=Healing)
 
     def to_dict(self) -> dict[str, float]:

@@ -51,9 +51,19 @@ def cloud_cases(generated_cloud, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def kept_case_path():
-    """A case file of format 1: a generic body of 550 mL, with an 18 mm tumor at left 2 o'clock, simulated."""
-    return Path(__file__).parent / "stored" / "format-1" / "generic.breastplan"
+def kept_case_path(tmp_path_factory):
+    """A saved case: a generic body of 550 mL, with an 18 mm tumor at left 2 o'clock, simulated."""
+    from meshing.body import body_of_volume
+    from planner import Plan, predict, simulate
+    from planner.case import case_from
+    from planner.case_file import Consultation, save_consultation
+    from planner.source import Answers, draft_from
+
+    case = case_from(draft_from(body_of_volume(550), Answers("left")))
+    outcome = simulate(predict(case, Plan("B", clock_hour=2, from_nipple_mm=50, diameter_mm=18)))
+    path = tmp_path_factory.mktemp("kept") / "generic.breastplan"
+    save_consultation(Consultation(case, outcome, label="Kept", notes={"age_years": 58}), path)
+    return path
 
 
 @pytest.fixture(scope="session")

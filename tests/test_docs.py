@@ -30,6 +30,7 @@ def test_the_command_line_accepts_every_command(page):
         "mesh",
         "predict",
         "read-report",
+        "poses",
         "compare",
         "study",
         "treatment",

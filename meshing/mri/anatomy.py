@@ -10,7 +10,7 @@ from formats.errors import InputError
 from formats.volumes import LabelVolume
 from meshing.mri.roles import LabelRoles
 
-AIR, TISSUE, MUSCLE = 0, 1, 2
+AIR, TISSUE, MUSCLE, _GLAND = 0, 1, 2, 3
 _VOXEL_MM = 1.5
 _LONGEST_MM = 900.0
 
@@ -19,11 +19,22 @@ _LONGEST_MM = 900.0
 class Anatomy:
     kinds: np.ndarray  # (x, y, z) AIR, TISSUE or MUSCLE, along the LPS axes
     origin_mm: np.ndarray  # (3,)
+    gland: np.ndarray | None = None  # (x, y, z) bool, where the labels tell it from fat
 
     def at(self, points_mm: np.ndarray) -> np.ndarray:
         """The kind at each point, (..., 3); the grid's outermost voxels are air."""
+        return self.kinds[self._voxels(points_mm)]
+
+    def gland_shares(self, corners_mm: np.ndarray) -> np.ndarray | None:
+        """Of each tetrahedron, (elements, 4, 3)."""
+        if self.gland is None:
+            return None
+        samples = np.random.default_rng(0).dirichlet(np.ones(4), 32) @ corners_mm
+        return np.asarray(self.gland[self._voxels(samples)].mean(axis=1))
+
+    def _voxels(self, points_mm: np.ndarray) -> tuple[np.ndarray, ...]:
         index = np.rint((points_mm - self.origin_mm) / _VOXEL_MM).astype(int)
-        return self.kinds[tuple(np.moveaxis(index.clip(0, np.array(self.kinds.shape) - 1), -1, 0))]
+        return tuple(np.moveaxis(index.clip(0, np.array(self.kinds.shape) - 1), -1, 0))
 
     def front_skin_mm(self) -> np.ndarray:
         """Points between the body and the air in front of it, (points, 3)."""
@@ -42,9 +53,13 @@ class Anatomy:
 def anatomy_of(volume: LabelVolume, roles: LabelRoles) -> Anatomy:
     kinds = np.zeros_like(volume.labels, np.uint8)
     present = set(volume.values())
-    for value in present & {*roles.tissue, *roles.skin, *roles.malignant, *roles.benign, *roles.muscle}:
-        np.copyto(kinds, np.uint8(MUSCLE if value in roles.muscle else TISSUE), where=volume.labels == value)
-    if not present & set(roles.tissue):
+    # Gland alone says nothing of the fat's share: the label then stands for the whole breast.
+    has_gland = bool(present & set(roles.gland) and present & set(roles.tissue))
+    dense = {*roles.gland, *roles.malignant, *roles.benign}
+    for value in present & {*roles.tissue, *roles.skin, *roles.muscle, *dense}:
+        kind = MUSCLE if value in roles.muscle else _GLAND if has_gland and value in dense else TISSUE
+        np.copyto(kinds, np.uint8(kind), where=volume.labels == value)
+    if not present & {*roles.tissue, *roles.gland}:
         raise InputError(f"No voxel has a tissue label. The volume's labels are {sorted(present)}.")
     spans = [np.flatnonzero(kinds.any(axis=tuple({0, 1, 2} - {axis})))[[0, -1]] for axis in range(3)]
     corners = volume.positions_mm(np.array(list(product(*spans))))
@@ -57,7 +72,10 @@ def anatomy_of(volume: LabelVolume, roles: LabelRoles) -> Anatomy:
     origin = corners.mean(axis=0) - (shape - 1) * _VOXEL_MM / 2
     to_index = np.linalg.inv(volume.affine_mm)
     matrix, offset = to_index[:3, :3] * _VOXEL_MM, to_index[:3, :3] @ origin + to_index[:3, 3]
-    return Anatomy(scipy.ndimage.affine_transform(kinds, matrix, offset, tuple(shape), order=0), origin)
+    upright = scipy.ndimage.affine_transform(kinds, matrix, offset, tuple(shape), order=0)
+    gland = upright == _GLAND
+    upright[gland] = TISSUE
+    return Anatomy(upright, origin, gland if has_gland else None)
 
 
 def _overhung(body: np.ndarray) -> np.ndarray:

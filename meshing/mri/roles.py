@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 from formats.errors import InputError
 from formats.segment_names import contents_named
 from formats.volumes import LabelVolume
-
-_ROLE_OF: dict[str | None, str] = dict.fromkeys(("fat", "gland"), "tissue")
 
 
 @dataclass(frozen=True)
@@ -21,6 +19,7 @@ class LabelRoles:
     muscle: tuple[int, ...] = ()
     malignant: tuple[int, ...] = ()
     benign: tuple[int, ...] = ()
+    gland: tuple[int, ...] = ()  # With this, ``tissue`` is the fat.
 
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Iterable[int]]) -> Self:
@@ -30,7 +29,7 @@ class LabelRoles:
         values = [value for role in ROLES for value in roles[role]]
         if twice := [value for value in values if values.count(value) > 1]:
             raise InputError(f"Label {twice[0]} has two roles. Give it one.")
-        if not roles["tissue"]:
+        if not roles["tissue"] + roles["gland"]:
             raise InputError("No label is mapped to breast tissue. Name one, as in 'tissue=1'.")
         return cls(**roles)
 
@@ -50,24 +49,25 @@ class LabelRoles:
 
 
 ROLES = tuple(field.name for field in fields(LabelRoles))
-PELICANO = LabelRoles(tissue=(1, 2, 3, 4, 5, 6, 7), skin=(-2,), muscle=(-1,), malignant=(-3,), benign=(-4,))
-"""The scheme of Pelicano and others (Sensors 2021), in its simple and its detailed form."""
+# The scheme of Pelicano and others (Sensors 2021). The detailed form's 4, between the two, counts as gland.
+_SIMPLE = LabelRoles(tissue=(1,), skin=(-2,), muscle=(-1,), malignant=(-3,), benign=(-4,))
+_DETAILED = replace(_SIMPLE, tissue=(5, 6, 7), gland=(1, 2, 3, 4))
 
 
 def recognise_roles(volume: LabelVolume) -> LabelRoles | None:
     """The roles, if the labels are a known scheme or every segment's name tells its role; otherwise ask."""
     values = set(volume.values()) - {0}
     if {-2, -1} < values <= set(range(-4, 8)) and max(values) > 0:
-        return PELICANO
+        return _DETAILED if max(values) > 1 else _SIMPLE
     mapping: dict[str, list[int]] = {}
     for value in values:
         role = _role_named(volume.names.get(value, ""))
         if role is None:
             return None
         mapping.setdefault(role, []).append(value)
-    return LabelRoles.from_mapping(mapping) if "tissue" in mapping else None
+    return LabelRoles.from_mapping(mapping) if mapping.keys() & {"tissue", "gland"} else None
 
 
 def _role_named(name: str) -> str | None:
     contents = contents_named(name)
-    return contents if contents in ROLES else _ROLE_OF.get(contents)
+    return contents if contents in ROLES else "tissue" if contents == "fat" else None

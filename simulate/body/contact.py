@@ -1,8 +1,6 @@
-"""The chest as a rigid, frictionless obstacle for the breast's skin.
+"""What her skin cannot pass: the muscle, the skin of her chest around the breast, and her midline.
 
-It is two smooth height fields over the plane of the chest wall: the ribs, and the layer of skin and
-fat that covers them around the mound. Both go on beyond the mesh. No skin passes the ribs, and the
-mound also rests on the cover.
+All three are rigid and frictionless. The first two are smooth heights over the chest wall.
 """
 
 from dataclasses import dataclass
@@ -11,65 +9,72 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
 from meshing.breast import Breast, outward
+from meshing.chest_wall import PLAN_RADIUS_MM, ChestWall
 from meshing.solid import Region
-from meshing.triangles import area_vectors, incidence, point_normals, unit
+from meshing.triangles import point_areas, point_normals, unit
+from simulate.body.support import heights_over
 from simulate.solver.elastic import Structure
-from simulate.solver.vectors import add_to, combine, dot, kernel, row
+from simulate.solver.vectors import kernel
 
 _CELL_MM = 6.0
-_CELLS = 91
+_CELLS = 101
 _CUSHION_MM = 1.5  # Pressure starts this far out, which keeps the energy smooth and the skin outside.
-# The gap at which a layer starts, and its stiffness over the first's. The soft one carries ordinary
-# loads and is easy on the solver; the hard one stops the rare node on which a whole fold presses.
-_LAYERS = ((_CUSHION_MM, 1.0), (-0.3, 300 / 7))
+# The gap at which a layer starts, and its stiffness over the first's. The soft one carries ordinary loads and
+# is easy on the solver; the hard one stops the rare node on which a whole fold presses.
+_LAYERS = ((_CUSHION_MM, 1.0), (-1.0, 20.0))
 
 
 @dataclass(frozen=True)
 class Contact:
-    frame: np.ndarray  # (4, 3): outward, headward and forward along the wall, then the origin
-    heights: np.ndarray  # (2, cells, cells): the ribs, and the cover's thickness
-    nodes: np.ndarray  # (skin nodes,) those that can move
-    traits: np.ndarray  # (skin nodes, 3): stiffness, share of the cover that is felt, and allowance in mm
+    wall: ChestWall
+    outward: float  # the sign of x away from the midline
+    heights: np.ndarray  # (2, cells, cells) on the wall's plan: the muscle, and the cover's thickness
+    nodes: np.ndarray
+    traits: np.ndarray  # (nodes, 2): stiffness, and the share of the cover that is felt
+    allowances_mm: np.ndarray  # (nodes, 2) toward the chest and toward the midline
 
     @classmethod
-    def behind(cls, breast: Breast, pressure_pa_mm2: float) -> Self:
-        points = breast.nodes_mm
-        wall, skin = breast.faces_of(Region.CHEST_WALL), breast.faces_of(Region.SKIN)
-        forward = -unit(area_vectors(points, wall).sum(axis=0))
-        across = unit(np.cross([0.0, 0, 1], forward))
-        axes = np.array([across * outward(breast.side), np.cross(forward, across), forward])
-        frame = np.vstack([axes, points[wall].mean(axis=(0, 1))])
-        local = (points - frame[3]) @ axes.T
-        ribs = _rib_heights(local[np.unique(wall)])
+    def around(cls, breast: Breast, pressure_pa_mm2: float) -> Self:
+        half, nodes = breast.simulated, breast.skin_nodes
+        wall, points = half.wall, half.nodes_mm
+        plan, height = wall.plan_mm(points), wall.height_mm(points)
+        under = np.unique(half.faces_of(Region.CHEST_WALL))
+        muscle = _field(plan[under], height[under])
 
-        on_skin = local[breast.skin_nodes]
-        place = (on_skin[:, :2] / _CELL_MM + _CELLS // 2).T
-        height = on_skin[:, 2] - ndimage.map_coordinates(ribs, place, order=1, mode="nearest")
-        rim = breast.anchored[breast.skin_nodes]
-        nearness = 1 / (cdist(on_skin[:, :2], on_skin[rim, :2], "sqeuclidean") + 100) ** 2
-        above_rim = height - nearness @ height[rim] / nearness.sum(axis=1)
-        facing = point_normals(points, skin)[breast.skin_nodes] @ forward
-        mound = np.where(rim, 0, np.clip(np.maximum((above_rim - 4) / 12, (0.5 - facing) / 0.4), 0, 1))
-        cover = _cover_thickness(on_skin[:, :2], np.maximum(height, 0), mound, rim)
+        rim = nodes[breast.anchored[nodes]]
+        around = np.union1d(rim, half.skin_nodes[len(nodes) :])
+        cover = _field(plan[around], height[around])
+        rays = unit((points - wall.origin_mm) * [1, 1, 0])
+        facing = np.sum(point_normals(points, half.faces_of(Region.SKIN)) * rays, axis=1)[nodes]
+        raised = height[nodes] - _sampled(cover, plan[nodes])
+        mound = np.clip(np.maximum((raised - 4) / 12, (0.3 - facing) / 0.4), 0, 1) * ~breast.anchored[nodes]
+        # Under the mound's base there is no cover to rest on.
+        bare = np.union1d(around, nodes[mound < 0.5])
+        is_open = KDTree(plan[bare]).query(_grid())[0] < 12
+        is_open |= KDTree(plan[under[under < len(breast.nodes_mm)]]).query(_grid())[0] > 12
+        presence = ndimage.gaussian_filter(is_open.reshape(_CELLS, _CELLS) * 1.0, 1.2)
 
-        areas = incidence(skin, len(points)) @ np.linalg.norm(area_vectors(points, skin), axis=1) / 3
-        nodes = breast.skin_nodes[~rim]
-        traits = np.column_stack([pressure_pa_mm2 * areas[nodes], mound[~rim], np.zeros(len(nodes))])
-        heights = np.array([ribs, cover])
+        # Only the lower half of a breast hangs over. Above, the scanned cover would prop it up in a ridge.
+        presence *= (0.5 - _grid()[:, 1] / 50).clip(0, 1).reshape(_CELLS, _CELLS)
+
+        traits = np.column_stack(
+            [pressure_pa_mm2 * point_areas(points, breast.faces_of(Region.SKIN))[nodes], mound]
+        )
+        heights = np.array([muscle, (cover - muscle).clip(0) * presence])
+        exact = cls(wall, outward(breast.side), heights, nodes, traits, np.zeros((len(nodes), 2)))
         # The scan is the truth: where the smooth chest would touch it, the chest gives way.
-        traits[:, 2] = np.maximum(_CUSHION_MM - cls(frame, heights, nodes, traits).gaps_mm(points), 0)
-        return cls(frame, heights, nodes, traits)
+        return cls(
+            wall, exact.outward, heights, nodes, traits, (_CUSHION_MM - exact._gaps(points)[0]).clip(0)
+        )
 
     def gaps_mm(self, points: np.ndarray) -> np.ndarray:
-        """The height of each of ``nodes`` above its obstacle; negative where it has sunk in."""
-        return _gaps(points, self.frame, self.heights, self.nodes, self.traits)[0]
+        """The distance of each of ``nodes`` from its nearest obstacle; negative where it has sunk in."""
+        return self._gaps(points)[0].min(axis=1)
 
     def add_gradient(self, rest: np.ndarray, points: np.ndarray, gradient: np.ndarray) -> float:
-        gaps, slopes = _gaps(points, self.frame, self.heights, self.nodes, self.traits)
-        return _add_pressure(gaps, slopes, self.nodes, self.traits, gradient)
+        return _add_pressure(*self._gaps(points), self.nodes, self.traits, gradient)
 
     def add_tangent(
         self, rest: np.ndarray, points: np.ndarray, structure: Structure, blocks: np.ndarray
@@ -77,10 +82,18 @@ class Contact:
         blocks[structure.diagonal[self.nodes], :3, :3] += self.stiffness(points)
 
     def stiffness(self, points: np.ndarray) -> np.ndarray:
-        """A (3, 3) block for each of ``nodes``, without the obstacle's curvature."""
-        gaps, slopes = _gaps(points, self.frame, self.heights, self.nodes, self.traits)
-        springs = self.traits[:, 0] * sum(2 * k * np.maximum(start - gaps, 0) for start, k in _LAYERS)
-        return springs[:, None, None] * slopes[:, :, None] * slopes[:, None, :]
+        """A (3, 3) block for each of ``nodes``, without the obstacles' curvature."""
+        gaps, slopes = self._gaps(points)
+        springs = self.traits[:, :1] * sum(2 * k * np.maximum(start - gaps, 0) for start, k in _LAYERS)
+        return np.einsum("nk,nki,nkj->nij", springs, slopes, slopes)
+
+    def _gaps(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """To the chest and to the midline, (nodes, 2), and their gradients."""
+        over_wall = heights_over(self.wall, points, self.nodes)
+        gaps, slopes = _gaps(
+            points, self.nodes, *over_wall, self.wall.origin_mm, self.outward, self.heights, self.traits
+        )
+        return gaps + self.allowances_mm, slopes
 
 
 def _grid() -> np.ndarray:
@@ -88,30 +101,12 @@ def _grid() -> np.ndarray:
     return np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1).reshape(-1, 2)
 
 
-def _rib_heights(wall: np.ndarray) -> np.ndarray:
-    """A barrel-shaped trend, plus the wall's own relief where there is wall."""
-
-    def terms(plan: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.ones(len(plan)), plan, plan[:, 0] ** 2])
-
-    trend = np.linalg.lstsq(terms(wall[:, :2]), wall[:, 2], rcond=None)[0]
-    trend[3] = np.clip(trend[3], -1 / 400, 0)  # No tighter than a radius of 200 mm, and never hollow.
-    trend[0] += np.mean(wall[:, 2] - terms(wall[:, :2]) @ trend)
-    gap, nearest = KDTree(wall[:, :2]).query(_grid())
-    relief = (wall[:, 2] - terms(wall[:, :2]) @ trend)[nearest] * np.exp(-gap / 60)
-    smooth = ndimage.gaussian_filter(relief.reshape(_CELLS, _CELLS), 1.5)
-    return (terms(_grid()) @ trend).reshape(_CELLS, _CELLS) + smooth
+def _field(plan_mm: np.ndarray, heights_mm: np.ndarray) -> np.ndarray:
+    return ndimage.gaussian_filter(heights_mm[KDTree(plan_mm).query(_grid())[1]].reshape(_CELLS, _CELLS), 1.5)
 
 
-def _cover_thickness(plan: np.ndarray, height: np.ndarray, mound: np.ndarray, rim: np.ndarray) -> np.ndarray:
-    """The height of the nearest chest skin, falling to nothing under the mound's base."""
-    flat = mound < 0.5
-    gap, nearest = KDTree(plan[flat]).query(_grid())
-    rim_gap, nearest_rim = KDTree(plan[rim]).query(_grid())
-    beyond = np.linalg.norm(_grid(), axis=1) > np.linalg.norm(plan[rim][nearest_rim], axis=1)
-    presence = np.where(beyond, 1, np.clip(2 - np.minimum(gap, rim_gap) / 10, 0, 1))
-    thickness = ndimage.gaussian_filter(height[flat][nearest].reshape(_CELLS, _CELLS), 2.0)
-    return thickness * ndimage.gaussian_filter(presence.reshape(_CELLS, _CELLS), 1.0)
+def _sampled(field: np.ndarray, plan_mm: np.ndarray) -> np.ndarray:
+    return ndimage.map_coordinates(field, (plan_mm / _CELL_MM + _CELLS // 2).T, order=1, mode="nearest")
 
 
 @kernel
@@ -125,14 +120,20 @@ def _spline(position: float) -> tuple:
 
 @kernel
 def _gaps(
-    points: np.ndarray, frame: np.ndarray, heights: np.ndarray, nodes: np.ndarray, traits: np.ndarray
+    points: np.ndarray,
+    nodes: np.ndarray,
+    over_wall: np.ndarray,
+    wall_slopes: np.ndarray,
+    origin: np.ndarray,
+    outward: float,
+    heights: np.ndarray,
+    traits: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    gaps, slopes = np.empty(len(nodes)), np.zeros((len(nodes), 3))
-    across, up, forward, origin = row(frame, 0), row(frame, 1), row(frame, 2), row(frame, 3)
-    for index in range(len(nodes)):
-        point = row(points, nodes[index])
-        i, weights_u, slopes_u = _spline(dot(point, across) - dot(origin, across))
-        j, weights_v, slopes_v = _spline(dot(point, up) - dot(origin, up))
+    gaps, slopes = np.empty((len(nodes), 2)), np.zeros((len(nodes), 2, 3))
+    for index, node in enumerate(nodes):
+        x, y = points[node, 0] - origin[0], points[node, 1] - origin[1]
+        i, weights_u, slopes_u = _spline(PLAN_RADIUS_MM * np.arctan2(x, -y))
+        j, weights_v, slopes_v = _spline(points[node, 2] - origin[2])
         floor = rise_u = rise_v = 0.0
         for a in range(3):
             for b in range(3):
@@ -140,8 +141,12 @@ def _gaps(
                 floor += height * weights_u[a] * weights_v[b]
                 rise_u += height * slopes_u[a] * weights_v[b] / _CELL_MM
                 rise_v += height * weights_u[a] * slopes_v[b] / _CELL_MM
-        gaps[index] = dot(point, forward) - dot(origin, forward) - floor + traits[index, 2]
-        add_to(slopes, index, combine((-rise_u, -rise_v, 1.0), across, up, forward))
+        turning = rise_u * PLAN_RADIUS_MM / (x * x + y * y + 1e-9)
+        gaps[index, 0], gaps[index, 1] = over_wall[index] - floor, outward * x
+        slopes[index, 0, 0] = wall_slopes[index, 0] + turning * y
+        slopes[index, 0, 1] = wall_slopes[index, 1] - turning * x
+        slopes[index, 0, 2] = wall_slopes[index, 2] - rise_v
+        slopes[index, 1, 0] = outward
     return gaps, slopes
 
 
@@ -151,10 +156,11 @@ def _add_pressure(
 ) -> float:
     energy = 0.0
     for index in range(len(nodes)):
-        for start, stiffness in _LAYERS:
-            depth = max(start - gaps[index], 0.0)
-            force = stiffness * traits[index, 0] * depth**2
-            energy += force * depth / 3
-            for axis in range(3):
-                gradient[nodes[index], axis] -= force * slopes[index, axis]
+        for obstacle in range(2):
+            for start, stiffness in _LAYERS:
+                depth = max(start - gaps[index, obstacle], 0.0)
+                force = stiffness * traits[index, 0] * depth**2
+                energy += force * depth / 3
+                for axis in range(3):
+                    gradient[nodes[index], axis] -= force * slopes[index, obstacle, axis]
     return energy

@@ -7,10 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from simulate.body.assembly import ramp
 from simulate.body.prepared import PreparedBreast
 from simulate.healing import Healing
 from simulate.solver.elastic import ElasticBody
 from simulate.solver.skin import Skin
+
+_FIELD_FADE_MM = 30.0  # A sharp edge would emboss a ring on her chest.
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Surgery:
 
 @dataclass(frozen=True)
 class RestChange:
-    """The natural state after an operation, over that before it."""
+    """The natural state after an operation, over that before it. It covers the whole half chest."""
 
     growth: np.ndarray  # (elements,) of volume
     stiffening: np.ndarray  # (elements,) of the moduli
@@ -37,13 +40,21 @@ class RestChange:
         return body.with_term(replace(body.term(Skin), shrinkage=self.skin_shrinkage))
 
 
+def irradiated_volumes(prepared: PreparedBreast, surgery: Surgery, healing: Healing) -> np.ndarray | float:
+    """Each element's natural volume after radiotherapy, over what it was."""
+    if not surgery.radiotherapy:
+        return 1.0
+    dose = ramp(prepared.assembly.elements_from_breast_mm, _FIELD_FADE_MM, 0)
+    return 1 - dose * (1 - healing.irradiated_volume(surgery.months))
+
+
 @dataclass(frozen=True)
 class Operation(ABC):
     """Laid out on the supine breast."""
 
     surgery: Surgery
-    shares: np.ndarray  # (elements,) how much of each is removed
-    wound: np.ndarray  # (elements,) the same volume, spread over the tissue that closes the cavity
+    shares: np.ndarray  # (the breast's elements,) how much of each is removed
+    wound: np.ndarray  # the same volume, spread over the tissue that closes the cavity
     volume_ml: float
     percent: float
 

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from simulate.body.prepared import PreparedBreast
 from simulate.body.site import Site
 from simulate.healing import Healing
-from simulate.operations.base import Operation, RestChange, Surgery
+from simulate.operations.base import Operation, RestChange, Surgery, irradiated_volumes
 from simulate.solver.skin import Skin
 from simulate.solver.vectors import dot, kernel, row
 
@@ -27,9 +27,10 @@ class Excision(Operation):
     def rest_change(self, prepared: PreparedBreast, healing: Healing, part: float = 1.0) -> RestChange:
         """Each element mixes wound and tissue by its share."""
         months, body = self.surgery.months, prepared.standing_body
-        tissue = healing.irradiated_volume(months) if self.surgery.radiotherapy else 1.0
-        scar = part * self.wound * healing.wound_volume(months)
-        growth = 1 - part + part * (1 - self.wound) * tissue + scar
+        wound = np.pad(self.wound, (0, len(body.structure.tetrahedra) - len(self.wound)))
+        tissue = irradiated_volumes(prepared, self.surgery, healing)
+        scar = part * wound * healing.wound_volume(months)
+        growth = 1 - part + part * (1 - wound) * tissue + scar
         volumes = body.rest_shapes[0]
         # The skin shrinks with the tissue beneath it.
         around = body.at_nodes(growth * volumes) / body.at_nodes(volumes)

@@ -72,6 +72,7 @@ class ElasticBody:
     loads: np.ndarray | float = 0.0  # (nodes, 3) dead loads
     growth: np.ndarray | float = 1.0  # (elements,) natural over unloaded volume: det Fp, with Fp isotropic
     stiffening: np.ndarray | float = 1.0  # (elements,) factor on the shear modulus
+    heaviness: np.ndarray | float = 1.0  # (elements,) factor on the weight
     terms: tuple[Term, ...] = ()
     preswelling: np.ndarray | float = 0.0  # (nodes,) added to each node's natural volume; see `eased`
 
@@ -153,7 +154,8 @@ class ElasticBody:
 
     @cached_property
     def _external(self) -> np.ndarray:
-        return np.column_stack([self._nodal_volumes * part for part in self.weight_pa_mm]) + self.loads
+        masses = self.at_nodes(self.rest_shapes[0] * self.growth * self.heaviness)
+        return np.outer(masses, self.weight_pa_mm) + self.loads
 
     def at_nodes(self, volumes: np.ndarray) -> np.ndarray:
         return bulk.share_among_nodes(volumes, self.structure.tetrahedra, len(self.rest_mm))

@@ -17,7 +17,7 @@ from simulate.solver.elastic import ElasticBody
 from simulate.solver.factor import Factor
 
 # A round's most steps, and its tolerance in mm. A fresh factor costs about 14 steps.
-_ROUGH, _FINE = (14, 0.3), (28, 0.01)
+_ROUGH, _FINE_STEPS = (14, 0.3), 28
 _FIRST_EASE, _LATER_EASE = 3.0, 15.0  # Nodal bulk modulus over shear modulus.
 _MOST_EASED_ROUNDS, _MOST_FINAL_ROUNDS = 12, 40
 _MEMORY = 8
@@ -50,7 +50,11 @@ class Start:
 
 
 def settle(
-    body: ElasticBody, start: Start, progress: Progress = silent, guide: ElasticBody | None = None
+    body: ElasticBody,
+    start: Start,
+    progress: Progress = silent,
+    guide: ElasticBody | None = None,
+    tolerance_mm: float = 0.01,
 ) -> np.ndarray:
     """The resting shape that the body reaches from ``start``. Raises ``NotConverged``.
 
@@ -71,7 +75,11 @@ def settle(
     for turn in range(_MOST_FINAL_ROUNDS):
         done = 1 - 0.3 * 0.7**turn
         points, rests = _descend(
-            body, points, factored(body, points, pressures), _FINE, portion(progress, done, done)
+            body,
+            points,
+            factored(body, points, pressures),
+            (_FINE_STEPS, tolerance_mm),
+            portion(progress, done, done),
         )
         if rests:
             return points

@@ -5,6 +5,7 @@ Newton-Krylov steps under a growing share of the weight. A state is (nodes, 4): 
 and the pressure over the shear modulus, which makes it count like a millimetre.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,9 +22,13 @@ _TOLERANCE_MM, _CAREFUL_TOLERANCE_MM, _ROUGH_TOLERANCE_MM = 0.005, 0.2, 1.5
 _FIRST_LOAD_STEP, _SMALLEST_LOAD_STEP = 0.35, 0.05
 _LEAST_SHARE = 0.3
 _MOST_NEWTON_STEPS = 15
+PullBack = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+"""Improves each node's inverse deformation gradient, given the unloaded nodes and the loaded ones."""
 
 
-def unload(scanned: ElasticBody, progress: Progress = silent) -> tuple[np.ndarray, float]:
+def unload(
+    scanned: ElasticBody, progress: Progress = silent, pull_back: PullBack | None = None
+) -> tuple[np.ndarray, float]:
     """The unloaded nodes of a body whose ``rest_mm`` holds the shape in which it was scanned.
 
     Also returns the share of the weight that they are for. It is below 1 where no unloaded shape of this
@@ -41,7 +46,7 @@ def unload(scanned: ElasticBody, progress: Progress = silent) -> tuple[np.ndarra
         guess = next((state for state in guesses if _thinnest(scanned, state) > 0.1), path[carried])
         x, y, z = share * np.array(scanned.weight_pa_mm)
         tolerance_mm = _TOLERANCE_MM if share == goal else _ROUGH_TOLERANCE_MM
-        solved = _balance(replace(scanned, weight_pa_mm=(x, y, z)), guess, tolerance_mm)
+        solved = _balance(replace(scanned, weight_pa_mm=(x, y, z)), guess, tolerance_mm, pull_back)
         if solved is not None and share == goal:
             return np.ascontiguousarray(solved[:, :3]), share
         if solved is not None:
@@ -54,10 +59,12 @@ def unload(scanned: ElasticBody, progress: Progress = silent) -> tuple[np.ndarra
     raise NotConverged("this breast's shape without gravity")
 
 
-def _balance(scanned: ElasticBody, state: np.ndarray, tolerance_mm: float) -> np.ndarray | None:
+def _balance(
+    scanned: ElasticBody, state: np.ndarray, tolerance_mm: float, pull_back: PullBack | None
+) -> np.ndarray | None:
     newton = None
     for _ in range(_MOST_NEWTON_STEPS):
-        newton = newton or _Newton.at(scanned, state)
+        newton = newton or _Newton.at(scanned, state, pull_back)
         if newton is None:
             return None
         wanted = newton.correction(state)
@@ -90,7 +97,7 @@ class _Newton:
     pull_back: np.ndarray  # (nodes, 3, 3) the mean inverse deformation gradient around each node
 
     @classmethod
-    def at(cls, scanned: ElasticBody, state: np.ndarray) -> "_Newton | None":
+    def at(cls, scanned: ElasticBody, state: np.ndarray, pull_back: PullBack | None) -> "_Newton | None":
         body = _unloaded_as(scanned, state)
         factor = body.factor(scanned.rest_mm, state[:, 3] * body.material.shear_pa) if body else None
         if body is None or factor is None:
@@ -101,7 +108,8 @@ class _Newton:
         )
         inverse = np.linalg.solve(now, rest).transpose(0, 2, 1).reshape(-1, 9)
         around = incidence(corners, len(state)) * body.rest_shapes[0]
-        return cls(scanned, factor, (around @ inverse / around.sum(axis=1)[:, None]).reshape(-1, 3, 3))
+        means = (around @ inverse / around.sum(axis=1)[:, None]).reshape(-1, 3, 3)
+        return cls(scanned, factor, pull_back(body.rest_mm, scanned.rest_mm, means) if pull_back else means)
 
     def correction(self, state: np.ndarray) -> np.ndarray:
         """The imbalance, as the change of state that would roughly remove it."""

@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formats.errors import Cancelled, InputError
-from meshing import isolated, mesher
+from meshing import isolated
 from meshing.breast import Breast
 from meshing.isolated import run_isolated
 from meshing.mesher import mesh_cloud, with_nipple
 from meshing.nearest import attach_to_tetrahedra, nearest_on_surface
+from meshing.remeshing import tetrahedra_in
 from meshing.scan import Surface
 from meshing.solid import Region
 from meshing.triangles import area_vectors, edges_with_counts, tetrahedron_volumes, unit
@@ -96,7 +97,7 @@ def test_a_surface_that_crosses_itself_leaves_no_file_behind(tmp_path, monkeypat
     ball = trimesh.creation.icosphere(2)
     points = np.array(ball.vertices)
     points[0] *= -1.5
-    assert run_isolated(mesher._tetrahedra, Surface(points, np.array(ball.faces))) is None
+    assert run_isolated(tetrahedra_in, Surface(points, np.array(ball.faces)), 100.0) is None
     assert not list(tmp_path.iterdir())
 
 

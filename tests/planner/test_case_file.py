@@ -15,16 +15,6 @@ from simulate.healing import Healing
 from simulate.physics import Physics
 
 
-def test_the_kept_file_of_format_1_opens_as_it_was_saved(kept_consultation, kept_case_path):
-    outcome = kept_consultation.current
-    assert (kept_consultation.label, kept_consultation.notes) == ("Format 1", {"age_years": 58})
-    assert (outcome.case.side, outcome.case.generic, outcome.quadrant) == ("left", True, "UOQ")
-    assert outcome.case.breast.volume_ml == pytest.approx(550, rel=0.01)
-    stored = np.load(kept_case_path)
-    assert np.array_equal(outcome.levelled.predicted_mm, stored["current.predicted"])
-    assert np.array_equal(outcome.levelled.simulated_nodes_mm, stored["current.simulated"])
-
-
 def test_everything_comes_back_from_a_save(kept_consultation, tmp_path):
     outcome = kept_consultation.current
     later = FollowUp(outcome.levelled.after, 0.4, ON_BREAST)
@@ -55,7 +45,7 @@ def test_a_case_shows_the_excision_and_the_range_that_it_stored(kept_consultatio
     outcome = kept_consultation.current
     placement = outcome.levelled.placement
     odd = replace(placement.excision, radius_mm=31.0, volume_ml=77.0, shares=placement.excision.shares[::-1])
-    span = OutcomeRange(outcome.levelled.pre, outcome.levelled.predicted)
+    span = OutcomeRange(outcome.site.prepared.poses_mm["upright"], outcome.levelled.simulated_nodes_mm)
     outcome = outcome.with_change(placement=replace(placement, excision=odd), range=span)
     save_consultation(replace(kept_consultation, current=outcome), tmp_path / "c")
     back = load_consultation(tmp_path / "c").current
@@ -71,12 +61,6 @@ def test_a_newer_file_is_refused_by_name(kept_case_path, tmp_path):
         InputError, match=r"next\.breastplan was saved by a newer breastplan \(case format 99"
     ):
         load_consultation(tmp_path / "next.breastplan")
-
-
-def test_a_case_from_another_simulator_says_so(kept_case_path, tmp_path):
-    archive = CASE_FORMAT.read(kept_case_path)
-    CASE_FORMAT.write(tmp_path / "c", archive.header | {"simulator_version": 0}, archive.arrays)
-    assert "another version of the simulator" in load_consultation(tmp_path / "c").case.warnings[-1]
 
 
 @pytest.mark.parametrize("damage", [{"kind": "x"}, {"markup": None}, {"current": {"plan": {}}}, {"kept": 3}])

@@ -9,14 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from formats.errors import InputError
 from meshing.nearest import nearest_on_surface
-from meshing.scan import Scan, Surface
+from meshing.scan import Scan
 from meshing.torso import crop_chest
 from meshing.triangles import area_vectors, point_normals, tetrahedron_volumes, unit
 from planner import Plan, predict, simulate
 from planner.case_file import Consultation, load_consultation, save_consultation
 from planner.chest import PosedChest
 from planner.follow_up import ON_BREAST, ON_CHEST, align_follow_up, follow_up_summary
-from planner.measures import measure
 from planner.variations import position_map
 from regress.models import load_model
 
@@ -45,9 +44,9 @@ def test_the_chest_follows_the_operated_skin_without_a_seam(outcome, chest):
     assert np.sum(turned[0] * turned[1], axis=1).min() > 0
 
 
-def test_a_lying_chest_whose_other_breast_cannot_stand_is_not_shown(outcome):
-    lying = replace(outcome.case, breasts={"left": replace(outcome.case.breast, pose="prone")})
-    assert PosedChest.of(lying, "B") is None
+def test_a_chest_whose_other_breast_cannot_be_posed_is_not_shown(outcome):
+    one_breast = replace(outcome.case, breasts={"left": outcome.case.breast})
+    assert PosedChest.of(one_breast, "B", "supine") is None
 
 
 def test_the_volume_change_is_that_of_the_tetrahedra(outcome):
@@ -64,7 +63,7 @@ def test_a_known_dent_is_measured(outcome):
     centre = pre.points_mm[np.linalg.norm(pre.points_mm - outcome.levelled.tumor_mm(), axis=1).argmin()]
     depth_mm = 4 * np.exp(-np.sum((pre.points_mm - centre) ** 2, axis=1) / 200)
     dented = pre.points_mm - depth_mm[:, None] * point_normals(pre.points_mm, pre.triangles)
-    measures = measure(outcome.case, outcome.changes, Surface(dented, pre.triangles))
+    measures = outcome.with_change(predicted_mm=dented, simulated_nodes_mm=None).measures
     assert measures.deepest_dent_mm == pytest.approx(4, abs=0.1)
     assert measures.nipple_shift_mm < 0.05
     assert measures.before.values["bra_mm"] < 0.5

@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -68,16 +67,13 @@ def test_all_shipped_models_together_take_25_mb_at_most():
     assert sum(path.stat().st_size for path in asset_path("models").iterdir()) <= 25e6
 
 
-def test_a_cut_off_foreign_or_outdated_model_is_refused(tmp_path):
+def test_a_cut_off_or_foreign_model_is_refused(tmp_path):
     model, path = load_model("paper"), tmp_path / "x.model"
     path.write_bytes(asset_path("models/shape-paper.model").read_bytes()[:5000])
     with pytest.raises(InputError, match="damaged"):
         load_model(path)
     MODEL_FORMAT.write(path, model.card, {})
     with pytest.raises(InputError, match="damaged"):
-        load_model(path)
-    save_model(replace(model, card=model.card | {"simulator_version": 0}), path)
-    with pytest.raises(InputError, match="Train it again"):
         load_model(path)
 
 

@@ -22,8 +22,9 @@ with compiling.compiling_reported(lambda _, stage: print(stage)):
 def test_a_read_only_install_says_that_it_compiles_and_then_uses_the_users_cache(tmp_path):
     for package in ("formats", "simulate"):
         shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__"))
-    # Unlike permissions, a file in the way stops root too.
-    (tmp_path / "simulate" / "solver" / "__pycache__").touch()
+    (
+        tmp_path / "simulate" / "solver" / "__pycache__"
+    ).touch()  # Unlike permissions, a file in the way stops root too.
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "home"), "NUMBA_CACHE_DIR": ""}
     first, second = (
         subprocess.check_output(

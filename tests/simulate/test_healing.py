@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from planner.variations import MILDER, STRONGER
 from simulate.healing import DAYS_PER_MONTH, Healing, solve_fields
 
 HEALING = Healing()
@@ -37,13 +38,32 @@ def test_the_wound_shrinks_and_stiffens_steadily_from_the_day_after_surgery():
     assert np.all(np.diff([HEALING.wound_stiffness(month) for month in months]) > 0)
 
 
-def test_the_cavity_follows_the_volumes_it_was_fitted_to():
-    # PMID 18411005
-    volumes = np.array([HEALING.wound_volume(7 * week / DAYS_PER_MONTH) for week in (3, 8, 11.5, 26)])
-    np.testing.assert_allclose(volumes * 47 / volumes[0], [47, 30, 21, 9], atol=1)
+def half_life_days(healing):
+    """From the third week, when the studies first saw the cavity."""
+    volumes = np.array([healing.wound_volume(day / DAYS_PER_MONTH) for day in range(21, 365)])
+    return np.argmax(volumes < volumes[0] / 2)
 
 
-def test_radiotherapy_takes_the_published_share_at_one_year():
-    # PMID 39250322: 8.3 % lost at surgery and 19.3 % at one year.
-    assert HEALING.irradiated_volume(12) == pytest.approx((1 - 0.193) / (1 - 0.083), abs=0.001)
+def test_the_cavity_shrinks_as_fast_as_the_studies_do_together_and_the_range_spans_them():
+    # PMID 19117693: half-lives of 16 to 54 days across studies, and 62 % in 37 days.
+    assert HEALING.wound_volume(58 / DAYS_PER_MONTH) / HEALING.wound_volume(
+        21 / DAYS_PER_MONTH
+    ) == pytest.approx(0.38, abs=0.06)
+    assert (
+        half_life_days(Healing(**STRONGER))
+        <= 16
+        < half_life_days(HEALING)
+        < 54
+        <= half_life_days(Healing(**MILDER))
+    )
+
+
+def test_radiotherapy_takes_between_the_two_readings_of_its_source():
+    # PMID 39250322: 19.3 % at one year, which may or may not include the 8.3 % lost at surgery.
+    milder, usual, stronger = (
+        1 - h.irradiated_volume(12) for h in (Healing(**MILDER), HEALING, Healing(**STRONGER))
+    )
+    assert milder == pytest.approx(1 - (1 - 0.193) / (1 - 0.083), abs=0.005)
+    assert stronger == pytest.approx(0.193, abs=0.005)
+    assert milder < usual < stronger
     assert HEALING.irradiated_volume(1) == 1

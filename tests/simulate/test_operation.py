@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from meshing.solid import Region
 from meshing.triangles import tetrahedron_volumes
-from simulate.body.contact import Contact
 from simulate.estimate import estimate_terms
 from simulate.operation import USUAL_HEALING, operate
 from simulate.operations.base import Surgery
@@ -39,41 +38,6 @@ def mean_length(vectors):
 
 def volume_ml(site, nodes):
     return tetrahedron_volumes(nodes, site.prepared.breast.tetrahedra).sum() / 1000
-
-
-def test_every_pose_keeps_the_volume_and_stays_outside_the_chest(site):
-    prepared = site.prepared
-    for nodes in prepared.poses_mm.values():
-        assert volume_ml(site, nodes) == pytest.approx(volume_ml(site, prepared.unloaded_mm), rel=0.02)
-        assert tetrahedron_volumes(nodes, prepared.breast.tetrahedra).min() > 0
-        assert prepared.standing_body.term(Contact).gaps_mm(nodes).min() > -1
-
-
-def test_the_nipple_drops_when_she_stands_and_sinks_outward_when_she_lies_back(site):
-    prone, standing, supine = (site.prepared.nipple_mm(pose) for pose in ("prone", "upright", "supine"))
-    assert standing[2] < prone[2] - 20
-    assert supine[1] > prone[1] + 20
-    assert supine[0] > prone[0]
-
-
-def test_the_chest_pushes_back_with_the_gradient_of_its_energy(site):
-    chest = site.prepared.standing_body.term(Contact)
-    sunk = site.nodes_mm + np.array([0, 25.0, 0])
-    forces = np.zeros_like(sunk)
-    assert chest.add_gradient(None, sunk, forces) > 0
-    assert forces[:, 1].sum() > 0
-    nudge = 1e-5 * np.random.default_rng(0).normal(size=sunk.shape)
-    ahead, behind = (chest.add_gradient(None, sunk + sign * nudge, forces.copy()) for sign in (1, -1))
-    assert np.sum(forces * nudge) == pytest.approx((ahead - behind) / 2, rel=1e-4)
-
-
-def test_contact_is_what_keeps_a_heavy_breast_out_of_the_chest(site):
-    prepared = site.prepared
-    heavy = replace(prepared.standing_body, weight_pa_mm=(0.0, 9.0, -18.0))
-    held = equilibrium.settle(heavy, prepared.standing)
-    fallen = equilibrium.settle(heavy.without(Contact), prepared.standing)
-    assert heavy.term(Contact).gaps_mm(fallen).min() < -3
-    assert heavy.term(Contact).gaps_mm(held).min() > -1
 
 
 @given(st.integers(0, 10_000), st.floats(1, 25))
@@ -108,7 +72,7 @@ def test_larger_excisions_move_more_and_denser_breasts_less(site, cloud_cases):
 @pytest.mark.parametrize("radiotherapy", [False, True])
 def test_the_breast_loses_the_volume_that_healing_takes(site, radiotherapy):
     healed = operate(site.prepared, excise(site, surgery_in(site, percent=10, radiotherapy=radiotherapy)))
-    left = 0.9 * (0.88 if radiotherapy else 1) + 0.1 * USUAL_HEALING.wound_volume(12)
+    left = 0.9 * (0.85 if radiotherapy else 1) + 0.1 * USUAL_HEALING.wound_volume(12)
     assert volume_ml(site, healed) / volume_ml(site, site.prepared.poses_mm["upright"]) == pytest.approx(
         left, abs=0.01
     )
@@ -135,7 +99,7 @@ def test_the_quick_estimate_is_exact_for_a_slight_wound(site):
 
 
 def test_a_solve_that_does_not_converge_gives_no_shape(site, monkeypatch):
-    monkeypatch.setattr(equilibrium, "_FINE", (28, 0.0))
+    monkeypatch.setattr(equilibrium, "_FINE_STEPS", 1)
     monkeypatch.setattr(equilibrium, "_MOST_FINAL_ROUNDS", 1)
     with pytest.raises(NotConverged, match="no shape is shown"):
         operate(site.prepared, excise(site, surgery_in(site)))

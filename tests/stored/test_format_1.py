@@ -2,22 +2,28 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+import pyvista as pv
 
+from cli.main import main
 from clinical import microwave
 from clinical.recurrence import RecurrenceModel
 from clinical.treatment import TreatmentModel
+from planner import Plan, predict
 from planner.case_file import load_consultation, save_consultation
 from planner.source import read_source
 from planner.study import Study
+from planner.study_case import Inspection
 from regress.cohort import Cohort
 from regress.models import load_model
 from simulate.operation import SIMULATOR_VERSION
 from tests.stored import readings
 from viewer.reports.result_folder import result_folder
+from viewer.study.report import write_report
 
 FOLDER = Path(__file__).parent / "format-1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
@@ -71,13 +77,44 @@ def test_a_shape_model_gives_the_same_answers_to_the_same_features(name):
     assert_holds(found, EXPECTED[name])
 
 
-@pytest.mark.skipif(SIMULATOR_VERSION != 1, reason="the features come from the simulator")
 @pytest.mark.parametrize("name", SHAPE_MODELS)
-def test_with_its_own_simulator_a_shape_model_predicts_the_same_skin(name):
-    found = readings.of_shape_prediction(
-        load_model(FOLDER / name), next(iter(Cohort.open(FOLDER / "cohort")))
-    )
-    assert_holds(found, EXPECTED[f"{name} on the first case"])
+def test_for_an_old_shape_model_the_simulator_answers_and_says_why(name, cloud_cases):
+    outcome = predict(cloud_cases["left"], Plan("B", "UOQ", percent=7.5), FOLDER / name)
+    assert outcome.predicted_by == "simulator"
+    assert "it was fitted to simulator 1, so train it again" in outcome.warnings[-1]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_an_old_case_writes_what_it_stored_even_when_asked_to_simulate(name, tmp_path):
+    assert main(["predict", str(FOLDER / name), "--simulate", "--out", str(tmp_path)]) == 0
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["simulator_version"] == 1
+    assert any("simulator 1's" in warning for warning in summary["warnings"])
+    assert_holds(summary, EXPECTED[name]["current"]["summary"])
+    with np.load(FOLDER / name) as stored:
+        np.testing.assert_allclose(
+            pv.read(tmp_path / "predicted.vtp").points, stored["current.predicted"], atol=1e-4
+        )
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_changed_plan_uses_the_new_simulator_and_the_old_one_can_be_kept_beside_it(name, tmp_path):
+    old = load_consultation(FOLDER / name)
+    new = predict(old.case, replace(old.current.plan, months=6))
+    assert new.summary()["simulator_version"] == SIMULATOR_VERSION > 1
+    assert new.case.breast.volume_ml == pytest.approx(old.case.breast.volume_ml, rel=0.005)
+    save_consultation(replace(old, current=new, kept=(old.current,)), tmp_path / name)
+    back = load_consultation(tmp_path / name)
+    assert_holds(readings.of_outcome(back.kept[0]), EXPECTED[name]["current"])
+    assert np.array_equal(back.current.predicted.points_mm, new.predicted.points_mm)
+
+
+def test_an_old_study_can_be_inspected_and_reported(tmp_path):
+    for part in ("cohort", "study"):
+        shutil.copytree(FOLDER / part, tmp_path / part)
+    study = Study.open(tmp_path / "study")
+    assert Inspection.of_study(study, 0).with_default_features().fields("heuristic")["p2p_mm"].max() > 0
+    assert write_report(study).is_file()
 
 
 def test_a_treatment_model_gives_the_same_shares():

@@ -121,9 +121,10 @@ def fading(findings: Findings, share: float) -> Scene3D:
 
 def range_views(findings: Findings) -> ViewSet:
     body, titles = findings.body, ("Milder", "Expected", "Stronger")
-    if not (findings.has("range") and (span := findings.outcome.levelled.range)):
+    if not findings.has("range"):
         return ViewSet([body.scene(title, note=WAITING) for title in titles], note=wording.RANGE_BASIS)
-    skins = span.milder, findings.outcome.levelled.after, span.stronger
+    milder, stronger = findings.outcome.levelled.ends_of_range
+    skins = milder.after, findings.outcome.levelled.after, stronger.after
     scenes = [
         body.scene(f"{title} change", body.layer(skin)) for title, skin in zip(titles, skins, strict=True)
     ]
@@ -192,6 +193,6 @@ def poses_views(findings: Findings) -> ViewSet:
     note = (
         f"The source is {outcome.case.breast.pose}; the other poses are "
         "simulated, and all are drawn head up. "
-        "Real breasts move about twice as far: not for locating the tumor at surgery."
+        "A real tumor can lie 30 mm from this: not for locating it at surgery."
     )
     return ViewSet(scenes, [["", "Prone", "Supine", "Standing"], *rows], note)

@@ -19,8 +19,8 @@ Table = list[list[str]]
 MOST_LABEL_LETTERS = 60
 RANGE_BASIS = (
     f"The range moves the tumor by {POSITION_MM:g} mm and the margin by "
-    f"{MARGIN_MM:g} mm, and assumes weaker or "
-    "stronger healing. These spreads are assumed. It is no confidence interval, and is apart from the "
+    f"{MARGIN_MM:g} mm, which is assumed, and "
+    "spans the studies of healing. It is no confidence interval, and is apart from the "
     "forest's error against the simulator."
 )
 SHARE_BASIS = (

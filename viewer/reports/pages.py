@@ -10,7 +10,6 @@ import pypdfium2
 from planner.follow_up import FollowUp
 from planner.outcome import DISCLAIMER, LEFT_OUT
 from simulate.body.site import QUADRANT_NAMES
-from simulate.operation import SIMULATOR_VERSION
 from viewer.model import view_sets, wording
 from viewer.model.findings import Findings
 from viewer.reports.sheet import QUIET, Sheet
@@ -94,7 +93,8 @@ def record_pages(report: Report) -> bytes:
     # A model's file name is part of a path, and could name anything.
     model = _MODELS.get(predicted_by, "A model of the user's own")
     sheet.paragraph(
-        f"Predicted by: {model}. Simulator version {SIMULATOR_VERSION}, a finite-element model of healing."
+        f"Predicted by: {model}. Simulator version {findings.outcome.case.simulator_version}, "
+        "a finite-element model of healing."
     )
     sheet.rows(wording.distance_table(findings.outcome.summary()["distances"]))
     sheet.paragraph(

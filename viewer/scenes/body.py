@@ -1,4 +1,4 @@
-"""Her body as it is drawn: the whole chest where there is one, or else the breast alone."""
+"""Her body as it is drawn: the whole chest where there is one, or else the one side."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from formats.progress import Progress, silent
+from meshing.nearest import nearest_on_surface
 from meshing.scan import Pose, Side, Surface
 from meshing.torso import outline_curve
 from planner.case import Case
@@ -16,7 +17,6 @@ from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale
 from viewer.scenes.scene import MARKER, SKIN, Layer, Mark, Scene3D, side_caption, side_marks
 from viewer.scenes.shapes import loop
-from viewer.scenes.subdivision import subdivided, tidy_rim
 
 POSE_WORDS = {"upright": "standing", "prone": "prone", "supine": "supine"}
 _AREOLA_MM = 15.0
@@ -33,7 +33,7 @@ class DrawnBody:
     chest: PosedChest
     nipples_mm: tuple[np.ndarray, ...]
     focus_mm: np.ndarray  # (2, 3) the corners of the box that the camera frames
-    outline: tuple[Layer, ...] = ()  # what the breast's volume is measured within; the same in every pose
+    outline: tuple[Layer, ...] = ()  # what the breast's volume is measured within
 
     @classmethod
     def of(cls, case: Case, density: Density, pose: Pose = "upright", progress: Progress = silent) -> Self:
@@ -45,20 +45,25 @@ class DrawnBody:
             nipples.append(
                 case.site(density, side=other.side).prepared.nipple_mm(pose) if moved else other.nipple_mm
             )
-        return cls._built(case, pose, chest, prepared.skin(pose), nipples)
+        return cls._built(case, pose, chest, prepared.half_chest_mm[pose], nipples)
 
     @classmethod
     def as_scanned(cls, case: Case) -> Self:
         """Needs no density, and so no simulation."""
         chest = PosedChest.as_scanned(case)
         nipples = [breast.nipple_mm for breast in case.breasts.values()]
-        return cls._built(case, case.breast.pose, chest, case.breast.skin, nipples)
+        return cls._built(
+            case, case.breast.pose, chest, (case.breast.half_chest or case.breast).nodes_mm, nipples
+        )
 
     @classmethod
     def _built(
-        cls, case: Case, pose: Pose, chest: PosedChest | None, skin: Surface, nipples: list[np.ndarray]
+        cls, case: Case, pose: Pose, chest: PosedChest | None, nodes_mm: np.ndarray, nipples: list[np.ndarray]
     ) -> Self:
-        shown = [skin.points_mm, *([case.other.skin.points_mm] if chest and case.other else [])]
+        shown = [
+            case.breast.skin_at(nodes_mm).points_mm,
+            *([case.other.skin.points_mm] if chest and case.other else []),
+        ]
         points = np.vstack(shown)
         focus = np.array([points.min(axis=0), points.max(axis=0)])
         focus += _AROUND_BREASTS_MM if chest else _AROUND_BREASTS_MM * [0.3, 0, 0.6]
@@ -66,9 +71,18 @@ class DrawnBody:
             case.side, *case.caveats, POSE_WORDS[pose] + " (simulated)" * (pose != case.breast.pose)
         )
         ring = case.markup.outlines_mm.get(case.side)
-        curves = [outline_curve(case.chest, ring)] if chest and case.chest and ring is not None else []
-        outline = tuple(loop(curve, 1.0, MARKER) for curve in curves)
-        body = cls(case.side, caption, chest or _alone(skin), tuple(nipples), focus, outline)
+        outline: tuple[Layer, ...] = ()
+        if chest and case.chest and ring is not None:
+            on_chest = nearest_on_surface(case.chest, outline_curve(case.chest, ring)).attachment
+            outline = (loop(on_chest.at(chest.before.points_mm), 1.0, MARKER),)
+        body = cls(
+            case.side,
+            caption,
+            chest or PosedChest.of_one_side(case.breast, nodes_mm),
+            tuple(nipples),
+            focus,
+            outline,
+        )
         _ = body.before.unit_normals  # on the caller's thread, which is not the window's
         return body
 
@@ -86,8 +100,8 @@ class DrawnBody:
 
     def painted(self, layer: Layer, values: np.ndarray, scale: ColorScale) -> Layer:
         """``layer`` with the operated breast coloured by a value for each point of its skin."""
-        cover = self.chest.carry.sum(axis=1)
-        colors = scale.colors(self.chest.carry @ values / np.maximum(cover, 1e-9))
+        spread, cover = self.chest.spread(values)
+        colors = scale.colors(spread)
         strength = (3 * cover - 1).clip(0, 1)[:, None]
         return replace(layer, color=strength * colors + (1 - strength) * layer.colors())
 
@@ -107,9 +121,3 @@ class DrawnBody:
         points = self.chest.before.points_mm
         gap_mm = np.min([np.linalg.norm(points - nipple, axis=1) for nipple in self.nipples_mm], axis=0)
         return np.array(SKIN) - ((_AREOLA_MM - gap_mm) / 6 + 0.5).clip(0, 1)[:, None] * _AREOLA_SHADE
-
-
-def _alone(skin: Surface) -> PosedChest:
-    finer, triangles = subdivided(skin.triangles, len(skin.points_mm))
-    carry = finer @ tidy_rim(skin.triangles, len(skin.points_mm))
-    return PosedChest(Surface(carry @ skin.points_mm, triangles), skin.points_mm, carry)

@@ -108,7 +108,7 @@ class PlanForm(QWidget):
         for name, field in self.fields.items():
             field.show_value(getattr(plan or Plan, name))
         self.face.show_place(plan.quadrant if plan else None)
-        self.density.show_value(plan.density if plan else None)
+        self.density.show_value(plan.density if plan else self._case.proposed_density)
         self.radiotherapy.setChecked(bool(plan and plan.radiotherapy))
         self.lesion.setCurrentIndex(plan.lesion if plan else 0)
         self._echo(plan)

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.path import Path
 
+from meshing.subdivision import subdivided
 from meshing.triangles import edges_with_counts, enclosed_volume
 from planner import Plan, predict
 from viewer.model import view_sets
@@ -15,7 +16,6 @@ from viewer.scenes.excision import excision_layers
 from viewer.scenes.raster import render
 from viewer.scenes.scene import Layer, pick, side_marks
 from viewer.scenes.shapes import balls
-from viewer.scenes.subdivision import subdivided
 
 SIZE = (300, 300)
 

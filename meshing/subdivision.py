@@ -1,4 +1,4 @@
-"""Loop subdivision as a matrix, so that one product smooths each new shape of the same mesh."""
+"""Subdividing and trimming a surface as matrices, so that one product serves each new shape of its mesh."""
 
 import numpy as np
 from scipy import sparse
@@ -40,6 +40,19 @@ def subdivided(triangles: np.ndarray, point_count: int) -> tuple[sparse.csr_arra
     (a, b, c), (ab, bc, ca) = triangles.T, edge_of.T + point_count
     finer = np.vstack([np.c_[a, ab, ca], np.c_[b, bc, ab], np.c_[c, ca, bc], np.c_[ab, bc, ca]])
     return sparse.csr_array(sparse.vstack([corners, middles])), finer
+
+
+def clipped(triangles: np.ndarray, outside: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """The matrix that draws triangles back to where ``outside`` is zero, and those that are left."""
+    kept = triangles[(outside[triangles] < 0).any(axis=1)]
+    inner, weights = np.arange(len(outside)), np.zeros(len(outside))
+    deepest = kept[np.arange(len(kept)), outside[kept].argmin(axis=1)]
+    for corner in kept.T:
+        beyond = outside[corner] > 0
+        inner[corner[beyond]] = deepest[beyond]
+    np.divide(outside, outside - outside[inner], out=weights, where=inner != np.arange(len(outside)))
+    pulled = sparse.csr_array((weights, (np.arange(len(outside)), inner)), shape=(len(outside),) * 2)
+    return sparse.csr_array(pulled + sparse.diags_array(1 - weights)), kept
 
 
 def _rows(chosen: np.ndarray) -> sparse.dia_array:
