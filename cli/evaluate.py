@@ -82,9 +82,8 @@ def _pairs(arguments: argparse.Namespace) -> Reply:
         lines.append(f"{count} pairs lie outside the model's range; there the simulator answered for it.")
     if healing := found.healing:
         lines.append(
-            "The healed wound keeps {end_volume:.3f} of its volume (usual: {usual_end_volume}).".format(
-                **healing
-            )
+            "The healed wound keeps {end_volume:.3f} of its volume (usual: {usual_end_volume}), "
+            "fitted and scored on the {pairs} open lumpectomies.".format(**healing)
             + " That is the end of the range searched." * healing["at_limit"]
         )
     lines += ["Left out: {patient}, {after}: {reason}".format(**failure) for failure in found.failures]

@@ -1,9 +1,9 @@
-"""The SOURCE and PLAN options, which several commands share."""
+"""The SOURCE options, which several commands share, and how typed values are read."""
 
 import argparse
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cli.command import progress_to_stderr
 from formats.errors import InputError
@@ -13,22 +13,8 @@ from planner.case_name import is_saved_case
 if TYPE_CHECKING:
     from formats.child import Child
     from planner.case_file import Consultation
-    from planner.plan import Plan
 
 _SOURCE_OPTIONS = ("side", "pose", "axes", "units", "landmarks", "nipple", "labels", "overrule_anatomy")
-_PLAN_FIELDS = (
-    "density",
-    "quadrant",
-    "clock_hour",
-    "from_nipple_mm",
-    "depth_mm",
-    "percent",
-    "diameter_mm",
-    "margin_mm",
-    "months",
-    "radiotherapy",
-    "lesion",
-)
 
 
 def number(text: str) -> float:
@@ -76,86 +62,6 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="keep axes, units or a side that her anatomy contradicts; every picture then says so",
     )
-
-
-def add_plan_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "the plan",
-        "Lengths are millimetres, or carry a unit, as in 1.8cm. "
-        "A tumor label in the file supplies the place or size left out.",
-    )
-    group.add_argument(
-        "--density", type=str.upper, metavar="A|B|C|D", help="unless labels give gland and fat"
-    )
-    group.add_argument("--quadrant", type=str.upper, choices=["UOQ", "UIQ", "LOQ", "LIQ"])
-    group.add_argument(
-        "--clock", type=hour, dest="clock_hour", metavar="H", help="as seen facing her: 2 or 2:30"
-    )
-    group.add_argument(
-        "--from-nipple", type=length, dest="from_nipple_mm", metavar="MM", help="along the skin"
-    )
-    group.add_argument("--depth", type=length, dest="depth_mm", metavar="MM", help="of the tumor's centre")
-    amount = group.add_mutually_exclusive_group()
-    amount.add_argument(
-        "--size", type=str.lower, choices=["small", "medium", "large"], help="5, 7.5 or 10 %%"
-    )
-    amount.add_argument("--excised-percent", type=number, dest="percent", metavar="P", help="of the breast")
-    amount.add_argument("--diameter", type=length, dest="diameter_mm", metavar="MM", help="of the tumor")
-    group.add_argument(
-        "--margin", type=length, dest="margin_mm", metavar="MM", help="around it (default: 10)"
-    )
-    group.add_argument("--months", type=number, metavar="N", help="since surgery, up to 24 (default: 12)")
-    group.add_argument("--radiotherapy", action=argparse.BooleanOptionalAction, help="rests on weak evidence")
-    group.add_argument(
-        "--lesion", type=int, metavar="N", help="which labelled tumor (default: 1, the largest)"
-    )
-
-
-def plan_from(
-    arguments: argparse.Namespace, saved: "Plan | None" = None, density: str | None = None
-) -> "Plan":
-    """The plan that the options give. They change a ``saved`` one: a new place or size replaces the old.
-
-    ``density`` serves if neither gives one.
-    """
-    from dataclasses import asdict
-
-    from planner.plan import LENGTH_FIELDS, Plan, typed_lengths_mm
-    from simulate.operations.excision import SIZES_PERCENT
-
-    given = {name: value for name in _PLAN_FIELDS if (value := getattr(arguments, name)) is not None}
-    given |= typed_lengths_mm({name: given[name] for name in LENGTH_FIELDS if name in given})
-    if arguments.size:
-        given["percent"] = SIZES_PERCENT[arguments.size]
-    if "lesion" in given:
-        given["lesion"] -= 1
-    if saved is None and not given.setdefault("density", density):
-        raise InputError("Please say the breast's density (--density A|B|C|D).")
-    displaced = {
-        "quadrant": ("clock_hour", "from_nipple_mm", "depth_mm"),
-        "clock_hour": ("quadrant",),
-        "percent": ("diameter_mm",),
-        "diameter_mm": ("percent",),
-    }
-    cleared: dict[str, Any] = dict.fromkeys(old for name in given for old in displaced.get(name, ()))
-    plan = Plan(**(asdict(saved) if saved else {}) | cleared | given)
-    if "margin_mm" in given and plan.percent is not None:
-        raise InputError(
-            "A margin goes with a tumor's diameter, not with a share of the breast. Leave one out."
-        )
-    return plan
-
-
-def check_plan(arguments: argparse.Namespace) -> None:
-    """What can be refused before the slow meshing. Only a label volume can supply the density."""
-    from formats.volumes import is_volume
-
-    if not is_saved_case(arguments.source):
-        plan_from(arguments, density="B" if is_volume(arguments.source) else None)
-
-
-def has_plan(arguments: argparse.Namespace) -> bool:
-    return any(getattr(arguments, name) is not None for name in (*_PLAN_FIELDS, "size"))
 
 
 def mesher_for(source: Path) -> AbstractContextManager["Child | None"]:

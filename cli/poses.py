@@ -4,14 +4,8 @@ import argparse
 from pathlib import Path
 
 from cli.command import Commands, Reply, add_command, files_read, progress_to_stderr
-from cli.options import (
-    add_plan_options,
-    add_source_options,
-    check_plan,
-    consultation_from,
-    mesher_for,
-    plan_from,
-)
+from cli.options import add_source_options, consultation_from, mesher_for
+from cli.plan_options import add_plan_options, check_plan, plan_from
 
 
 def register(commands: Commands) -> None:

@@ -6,15 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cli.command import Commands, Reply, add_command, files_read, progress_to_stderr
-from cli.options import (
-    add_plan_options,
-    add_source_options,
-    check_plan,
-    consultation_from,
-    mesher_for,
-    number,
-    plan_from,
-)
+from cli.options import add_source_options, consultation_from, mesher_for, number
+from cli.plan_options import add_plan_options, check_plan, plan_from
 from formats.errors import InputError
 from formats.writable import ResultFolder, check_output
 from planner.result_names import SUMMARY, result_names
@@ -22,6 +15,7 @@ from viewer.reports.result_folder import result_folder
 
 if TYPE_CHECKING:
     from planner.case_file import Consultation
+    from planner.outcome import Outcome
 
 
 def register(commands: Commands) -> None:
@@ -67,7 +61,9 @@ def _check(arguments: argparse.Namespace) -> None:
 
 def _predict(arguments: argparse.Namespace) -> Reply:
     folder = result_folder(arguments.out, files_read(arguments))
-    folder.check([SUMMARY, *result_names(arguments.simulate, arguments.simulate, bool(arguments.follow_up))])
+    matched = arguments.other_breast == "match"
+    simulated = arguments.simulate or matched or arguments.operation not in (None, "lumpectomy")
+    folder.check([SUMMARY, *result_names(simulated, simulated, bool(arguments.follow_up), matched)])
     with mesher_for(arguments.source) as mesher:
         from planner.follow_up import load_follow_up
         from planner.predicting import predict, simulate
@@ -97,26 +93,31 @@ def _predict(arguments: argparse.Namespace) -> Reply:
 def results_reply(consultation: "Consultation", folder: ResultFolder) -> Reply:
     from viewer.reports.results import write_results
 
+    assert consultation.current
     summary = write_results(consultation, folder, progress_to_stderr())
-    return Reply(summary, "\n".join([*_lines(summary), f"Written to {folder.path}"]))
+    lines = [_heading(summary), *_operation_lines(consultation.current), *_figure_lines(summary)]
+    return Reply(summary, "\n".join([*lines, f"Written to {folder.path}"]))
 
 
 def _heading(facts: dict[str, Any]) -> str:
     return f"Patient's {facts['side'].upper()} breast ({facts['source']}), {facts['breast_volume_ml']:.0f} mL"
 
 
-def _lines(summary: dict[str, Any]) -> list[str]:
+def _operation_lines(outcome: "Outcome") -> list[str]:
+    from viewer.model import tables
+
+    changes = tables.change_rows([outcome.measures], [outcome.plan])
+    return [f"{title}: {words}" for title, words in (*tables.operation_rows(outcome), *changes)]
+
+
+def _figure_lines(summary: dict[str, Any]) -> list[str]:
     distances = summary["distances"]
-    lines = [
-        _heading(summary),
-        "Removed: {excised_ml:.0f} mL, {excised_percent:.1f} %, in the {quadrant}".format(**summary),
-    ]
     titles = {
         "predicted_displacement": f"Skin displacement, predicted by {summary['predicted_by']}",
         "simulated_displacement": "Skin displacement, simulated",
         "p2p": "Predicted against simulated, point to point",
     }
-    lines += [
+    lines = [
         "{}: mean {mean_mm:.2f}, SD {sd_mm:.2f}, max {max_mm:.2f} mm".format(title, **distances[name])
         for name, title in titles.items()
         if name in distances

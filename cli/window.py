@@ -8,13 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cli.command import Commands, Reply, add_command, files_read, progress_to_stderr
-from cli.options import (
-    add_plan_options,
-    add_source_options,
-    consultation_from,
-    has_plan,
-    plan_from,
-)
+from cli.options import add_source_options, consultation_from
+from cli.plan_options import add_plan_options, has_plan, plan_from
 from cli.predict import results_reply
 from formats.errors import InputError
 from formats.progress import Progress
@@ -87,7 +82,8 @@ def _arrival(arguments: argparse.Namespace, progress: Progress, mesher: "Child |
         if not has_plan(arguments):
             return opening.Ready(Opened.of(saved, progress), arguments.source)
         changed = plan_from(arguments, saved.current.plan if saved.current else None)
-        return opening.Ready(Opened.of(replace(saved, current=predict(saved.case, changed)), progress))
+        outcome = predict(saved.case, changed, progress=progress)
+        return opening.Ready(Opened.of(replace(saved, current=outcome), progress))
     plan = plan_from(arguments) if has_plan(arguments) else None
     source = opening.checked_source(arguments.source, progress)
     inputs = tuple(filter(None, (arguments.source, arguments.landmarks)))

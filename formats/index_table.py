@@ -22,6 +22,10 @@ _SYNONYMS = {
     "side": "laterality",
     "clock": "clock_(hour|position)|o_?clock",
     "radiotherapy": "(adjuvant_)?(radio_?therapy|radiation(_therapy)?|irradiat(ed|ion)|x?rt)(_y_n|_yes_no)?",
+    "operation": "(type_of_)?(operation|surgery|procedure)(_type)?",
+    "second_clock": "second_clock_hour",
+    "remove_nipple": "nipple_removed",
+    **{f"{name}_ml": f"{name}(_volume|(_volume)?_(m_?l|cc))" for name in ("flap", "keep", "implant")},
 }
 # Words that suggest a column, in a name that is not understood as a whole.
 _HINTS = {
@@ -34,6 +38,11 @@ _HINTS = {
     "units": "units?",
     "landmarks": "landmarks?|markups?|fiducials?",
     "overrule_anatomy": r"over(rul|rid)\w*",
+    "operation": "procedure|technique|mastectomy",
+    "remove_nipple": "nipple (remov|spar|kept|preserv|excis)[a-z]*|keep nipple",
+    "other_breast": "contralateral|symmetri[sz][a-z]*",
+    "flap_ml": "flap",
+    "implant_ml": "implant",
     "gland_percent": "gland(ular)?",
     **{f"{axis}_mm": f"(tumou?r|lesion|pos|position) {axis}" for axis in "xyz"},
 }

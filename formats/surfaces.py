@@ -1,6 +1,6 @@
 """Surfaces and tetrahedra out, marked as LPS millimetres the way 3D Slicer reads it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,6 +47,13 @@ def write_surface(
             )
     else:
         raise InputError(f"Cannot write {path.name}. Save a surface as VTP, PLY or STL.")
+
+
+def write_lines(path: Path, lines_mm: Sequence[np.ndarray], fields: Mapping[str, str] | None = None) -> None:
+    """A VTP of open curves, (points, 3) each."""
+    from formats.vtk_meshes import line_mesh
+
+    _write_xml(path, line_mesh(lines_mm), None, None, fields)
 
 
 def write_tetrahedra(

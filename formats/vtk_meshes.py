@@ -1,6 +1,6 @@
 """Arrays as VTK's meshes. PyVista does the same, but takes longer to load than a saved case takes to open."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
@@ -22,6 +22,16 @@ def surface_mesh(points: np.ndarray, triangles: np.ndarray | None) -> vtkPolyDat
         mesh.SetVerts(_cells(np.arange(len(points))[:, None]))
     else:
         mesh.SetPolys(_cells(triangles))
+    return mesh
+
+
+def line_mesh(lines: Sequence[np.ndarray]) -> vtkPolyData:
+    mesh, cells, start = vtkPolyData(), vtkCellArray(), 0
+    for line in lines:
+        cells.InsertNextCell(len(line), range(start, start + len(line)))
+        start += len(line)
+    mesh.SetPoints(_points(np.vstack([np.empty((0, 3)), *lines])))
+    mesh.SetLines(cells)
     return mesh
 
 

@@ -19,6 +19,9 @@ class Attachment:
     nodes: np.ndarray  # (points, 3 or 4)
     weights: np.ndarray  # the same shape; each row sums to one
 
+    def __getitem__(self, points: np.ndarray | list[int]) -> "Attachment":
+        return Attachment(self.nodes[points], self.weights[points])
+
     def at(self, values: np.ndarray) -> np.ndarray:
         """Positions, or any other vectors per node, (nodes, 3), at the attached points."""
         return np.einsum("pk,pkd->pd", self.weights, values[self.nodes])

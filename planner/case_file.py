@@ -28,7 +28,8 @@ from simulate.body.prepared import PreparedBreast
 from simulate.body.site import QUADRANTS, Site
 from simulate.body.tissue import DENSITIES, Tissue
 from simulate.operation import SIMULATOR_VERSION
-from simulate.operations.excision import Excision
+from simulate.operations import catalogue
+from simulate.operations.marks import Marks
 from simulate.physics import Physics
 
 CASE_FORMAT = ArchiveFormat("case", 2)
@@ -50,7 +51,9 @@ class Consultation:
         summary = self.current.summary()
         if self.follow_up:
             summary["follow_up"] = follow_up_summary(self.current, self.follow_up)
-            summary["files"] = result_names(bool(self.current.simulated), bool(summary["range"]), True)
+            summary["files"] = result_names(
+                bool(self.current.simulated), bool(summary["range"]), True, bool(summary["other_breast"])
+            )
         return summary
 
 
@@ -126,7 +129,10 @@ def _stored_case(case: Case, prefix: str, arrays: Arrays) -> dict[str, Any]:
         "simulator_version": case.simulator_version,
         "physics": case.physics.to_dict(),
         "markup": case.markup.to_json(),
-        "tumors": [asdict(tumor) | {"centroid_mm": tumor.centroid_mm.tolist()} for tumor in case.tumors],
+        "tumors": [
+            asdict(tumor) | {"centroid_mm": tumor.centroid_mm.tolist(), "balls_mm": tumor.shape_mm.tolist()}
+            for tumor in case.tumors
+        ],
         "side_verified": case.side_verified,
         "to_source": case.to_source.to_json(),
         "overruled": case.overruled,
@@ -139,6 +145,13 @@ def _surface(arrays: Arrays, prefix: str) -> Surface:
     return Surface(points, checked_cells(arrays[f"{prefix}.triangles"], 3, len(points)))
 
 
+def _lesion(stored: Mapping[str, Any]) -> Lesion:
+    arrays = {"centroid_mm": np.array(stored["centroid_mm"], float)}
+    if "balls_mm" in stored:
+        arrays["balls_mm"] = np.asarray_chkfinite(stored["balls_mm"], float).reshape(-1, 4)
+    return Lesion(**{**stored, **arrays})
+
+
 def _case(header: Mapping[str, Any], arrays: Arrays) -> Case:
     kinds = get_args(Kind)
     breasts = [Breast.from_arrays(arrays, name) for name in ("breast", "other") if f"{name}.side" in arrays]
@@ -148,10 +161,7 @@ def _case(header: Mapping[str, Any], arrays: Arrays) -> Case:
         {breast.side: breast for breast in breasts},
         _surface(arrays, "chest") if "chest.points" in arrays else None,
         Markup.from_json(header["markup"]),
-        tuple(
-            Lesion(**tumor | {"centroid_mm": np.array(tumor["centroid_mm"], float)})
-            for tumor in header["tumors"]
-        ),
+        tuple(map(_lesion, header["tumors"])),
         bool(header["side_verified"]),
         tuple(map(str, header["warnings"])),
         to_source=RigidMotion.from_json(header["to_source"]) if "to_source" in header else RigidMotion(),
@@ -189,9 +199,10 @@ def _stored_change(change: Change, prefix: str, arrays: Arrays) -> dict[str, Any
     named = {
         "predicted": change.predicted_mm,
         "simulated": change.simulated_nodes_mm,
-        "tumor_nodes": placement.tumor.nodes,
-        "tumor_weights": placement.tumor.weights,
+        "flank": change.flank_mm,
     }
+    if placement.tumor:
+        named |= {"tumor_nodes": placement.tumor.nodes, "tumor_weights": placement.tumor.weights}
     if span:
         named |= {"milder": span.milder_mm, "stronger": span.stronger_mm}
     if prediction:
@@ -201,7 +212,7 @@ def _stored_change(change: Change, prefix: str, arrays: Arrays) -> dict[str, Any
             "features": prediction.features,
         }
     arrays |= {f"{prefix}.{name}": array for name, array in named.items() if array is not None}
-    arrays |= placement.excision.to_arrays(prefix)
+    arrays |= catalogue.to_arrays(placement.excision, prefix) | change.marks.to_arrays(f"{prefix}.marks")
     return {
         "quadrant": placement.quadrant,
         "predicted_gain_ml": change.predicted_gain_ml,
@@ -234,22 +245,25 @@ def _change(
     pre, breast = site.prepared.skin(), site.prepared.breast
     count = len(pre.points_mm)
     predicted_mm = checked_points(own["predicted"], count)
+    flank_mm = None
+    if "flank" in own:
+        flank_mm = checked_points(own["flank"], len(breast.simulated.skin_nodes) - count)
     if "quadrant" in stored:
         gain_ml = float(np.asarray_chkfinite(stored["predicted_gain_ml"], float))
-        tumor = Attachment(
-            checked_cells(own["tumor_nodes"], 4, len(breast.nodes_mm)),
-            own["tumor_weights"].astype(float).reshape(own["tumor_nodes"].shape),
-        )
-        excision = Excision.from_arrays(
-            arrays, prefix, plan.months, plan.radiotherapy, len(breast.tetrahedra)
-        )
-        placement = Placement(excision, QUADRANTS[QUADRANTS.index(stored["quadrant"])], tumor)
+        placement = Placement(catalogue.from_arrays(site, arrays, prefix), None, None)
+        if stored["quadrant"]:
+            tumor = Attachment(
+                checked_cells(own["tumor_nodes"], 4, len(breast.nodes_mm)),
+                own["tumor_weights"].astype(float).reshape(own["tumor_nodes"].shape),
+            )
+            placement = Placement(placement.excision, QUADRANTS[QUADRANTS.index(stored["quadrant"])], tumor)
+        marks = Marks.from_arrays(own, "marks", count + (0 if flank_mm is None else len(flank_mm)))
     else:  # Format 1 holds only the plan and the poses, from which these follow.
-        placement = place(case, site, plan)
+        placement, marks = place(case, site, plan, as_stored=True), Marks.unchanged(site.prepared)
         # Its outline never moved, so the two skins enclose the difference.
         both = np.vstack([pre.triangles, pre.triangles[:, ::-1] + count])
         gain_ml = enclosed_volume(np.vstack([predicted_mm, pre.points_mm]), both) / 1000
-    change = Change(site, placement, predicted_mm, gain_ml)
+    change = Change(site, placement, marks, predicted_mm, gain_ml, flank_mm=flank_mm)
     if names := stored["feature_names"]:
         prediction = Prediction(
             change.predicted_mm - pre.points_mm,

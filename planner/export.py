@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from formats.surfaces import SURFACE_SUFFIXES, write_surface, write_tetrahedra
+from formats.surfaces import SURFACE_SUFFIXES, write_lines, write_surface, write_tetrahedra
 from formats.text import write_csv
 from formats.writable import holds
-from meshing.scan import Surface
+from meshing.scan import Surface, other_side
 from meshing.solid import Region
 from planner.case import Case
 from planner.outcome import Outcome
+from planner.result_names import INCISIONS
 
 
 def surfaces_of(outcome: Outcome) -> dict[str, Surface]:
@@ -26,20 +27,38 @@ def marks_of(case: Case, shape: str) -> dict[str, str]:
 
 
 def write_surfaces(outcome: Outcome, folder: Path, suffix: str = ".vtp") -> None:
-    """``pre``, ``predicted`` and ``simulated``, each marked with what it is."""
-    fields = outcome.point_fields()
-    for name, surface in surfaces_of(outcome).items():
-        marks = marks_of(outcome.case, name)
-        write_surface(folder / f"{name}{suffix}", surface.points_mm, surface.triangles, fields, marks)
+    """``pre``, ``predicted`` and ``simulated``, and a matched breast's two, each marked with what it is."""
+    case, fields = outcome.case, outcome.point_fields()
+
+    def marks(shape: str) -> dict[str, str]:
+        is_drawn = outcome.is_illustration and shape != "pre"
+        return marks_of(case, shape) | ({"ILLUSTRATION": "yes"} if is_drawn else {})
+
+    for name, skin in surfaces_of(outcome).items():
+        write_surface(folder / f"{name}{suffix}", skin.points_mm, skin.triangles, fields, marks(name))
+    if other := outcome.changes.get(side := other_side(case.side)):
+        for name, skin in {"pre": other.pre, "simulated": other.after}.items():
+            path, points_mm = folder / f"other_{name}{suffix}", case.to_source.apply(skin.points_mm)
+            write_surface(path, points_mm, skin.triangles, None, marks(name) | {"SIDE": side})
+
+
+def write_incisions(outcome: Outcome, folder: Path) -> None:
+    """As lines on the healed skin of both breasts."""
+    case = outcome.case
+    lines = [case.to_source.apply(line) for each in outcome.changes.values() for line in each.incisions_mm]
+    write_lines(folder / INCISIONS, lines, marks_of(case, "incisions"))
 
 
 def earlier_surfaces(folder: Path) -> list[str]:
     """Known by their marks, which a scan that the user has called ``pre.ply`` lacks."""
-    return [
-        shape + suffix
-        for shape in ("pre", "predicted", "simulated")
+    stems = ("pre", "predicted", "simulated", "other_pre", "other_simulated")
+    marks = {
+        stem + suffix: 'Name="SHAPE"' if suffix == ".vtp" else f" SHAPE={stem.removeprefix('other_')} "
+        for stem in stems
         for suffix in SURFACE_SUFFIXES
-        if holds(folder / (shape + suffix), 'Name="SHAPE"' if suffix == ".vtp" else f" SHAPE={shape} ")
+    }
+    return [
+        name for name, mark in (marks | {INCISIONS: 'Name="SHAPE"'}).items() if holds(folder / name, mark)
     ]
 
 

@@ -81,7 +81,7 @@ def align_follow_up(outcome: Outcome, scan: Scan) -> FollowUp:
         if is_single_closed_breast(scan)
         else crop_chest(scan)
     )
-    nipple_mm, markup = outcome.levelled.nipple_on(outcome.levelled.pre), Markup()
+    nipple_mm, markup = outcome.levelled.nipple_before_mm, Markup()
     with suppress(InputError):
         markup = propose_markup(scan, later, side)
     shifts = [markup.nipples_mm[side] - nipple_mm] if markup.nipples_mm else []
@@ -150,7 +150,7 @@ def _untreated(outcome: Outcome, later: Surface) -> tuple[str, np.ndarray]:
         gap_mm = nearest_on_surface(case.breast.skin, chest.points_mm).distance_mm
         chosen = (gap_mm > _CHEST_BAND_MM[0]) & (gap_mm < _CHEST_BAND_MM[1])
         chosen &= point_normals(chest.points_mm, chest.triangles)[:, 1] < 0
-        if case.other and case.other.pose != "upright":
+        if case.other and (case.other.pose != "upright" or outcome.plan.other_breast):
             chosen &= nearest_on_surface(case.other.skin, chest.points_mm).distance_mm > _CHEST_BAND_MM[0]
         if chosen.sum() > 200:
             return ON_CHEST, chest.points_mm[chosen]
@@ -160,6 +160,8 @@ def _untreated(outcome: Outcome, later: Surface) -> tuple[str, np.ndarray]:
 
 
 def _fits(alignment: Alignment, outcome: Outcome, later: Surface) -> bool:
-    nearest = nearest_on_surface(later, alignment.apply(outcome.levelled.pre.points_mm))
+    # A rebuilt breast can lie anywhere but near the one before.
+    skin = outcome.levelled.after if outcome.is_illustration else outcome.levelled.pre
+    nearest = nearest_on_surface(later, alignment.apply(skin.points_mm))
     shown = over_surface(later, nearest) & (nearest.distance_mm < _MOST_CHANGE_MM)
     return alignment.residual_mm <= MOST_RESIDUAL_MM and alignment.overlap > 0.4 and shown.mean() > 0.7

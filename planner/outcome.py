@@ -9,21 +9,29 @@ import numpy as np
 from formats.errors import InputError
 from formats.progress import Progress, silent
 from meshing.distances import point_to_point, statistics, to_nearest_point
-from meshing.scan import Side, Surface
+from meshing.scan import Side, Surface, other_side
 from planner.case import Case
 from planner.change import Change
+from planner.lesions import diameters_mm
 from planner.measures import Measures, measure
-from planner.plan import Plan
+from planner.plan import SETTINGS, Plan, hour_in_words
 from planner.result_names import result_names
 from planner.variations import outcome_range, position_map
 from regress.models import SHIPPED, load_model
 from regress.regressor import Regressor, is_current
-from simulate.body.site import Quadrant, Site
+from simulate.body.site import QUADRANT_NAMES, Quadrant, Site
 from simulate.operation import SIMULATOR_VERSION
 from simulate.operations.base import Operation
+from simulate.operations.excision import Excision
+from simulate.operations.technique import CENTRAL_MM
 
 DISCLAIMER = "A computer simulation, not checked against real outcomes. For research use."
-LEFT_OUT = "scar, color, swelling, reshaping by the surgeon, implants and earlier surgery"
+LEFT_OUT = "how scars heal, color, swelling and earlier surgery"
+ILLUSTRATION = (
+    "An illustration: this shape is partly drawn and smoothed, and not the result of mechanics alone."
+)
+PUBLISHED_RATIOS = {"726 women, PMID 22050281": 2.5, "100 women, doi 10.3390/cancers16101813": 1.35}
+"""Medians of the specimen's volume over that of a sphere of the tumor and 10 mm."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +60,40 @@ class Outcome:
         return self.levelled.placement.excision
 
     @property
-    def quadrant(self) -> Quadrant:
+    def quadrant(self) -> Quadrant | None:
+        """None for a mastectomy whose tumor was not given."""
         return self.levelled.placement.quadrant
+
+    @property
+    def address(self) -> tuple[float, float] | None:
+        """The tumor's clock hour and its distance from the nipple, however its place was given."""
+        if self.plan.clock_hour is not None and self.plan.from_nipple_mm is not None:
+            return self.plan.clock_hour, self.plan.from_nipple_mm
+        return self.levelled.address
+
+    @property
+    def place_in_words(self) -> str | None:
+        """Such as "upper outer", "central" or, on the border of two quadrants, "6 o'clock"."""
+        if not (self.address and self.quadrant):
+            return None
+        hour, from_nipple_mm = self.address
+        if not self.plan.quadrant and from_nipple_mm <= CENTRAL_MM:
+            return "central"
+        if not self.plan.quadrant and abs(hour - (border := 3 * round(hour / 3))) < 0.25:
+            return hour_in_words(border)
+        return QUADRANT_NAMES[self.quadrant]
+
+    @property
+    def is_illustration(self) -> bool:
+        return any(change.placement.excision.is_illustration for change in self.changes.values())
+
+    @property
+    def specimen_ratio(self) -> float | None:
+        """A lumpectomy's volume over that of a sphere of each focus with its margin."""
+        radii_mm = np.array(diameters_mm(self.case, self.plan)) / 2 + self.plan.margin_mm
+        if not (len(radii_mm) and isinstance(self.excision, Excision)):
+            return None
+        return float(1000 * self.excision.volume_ml / np.sum(4 / 3 * np.pi * radii_mm**3))
 
     @property
     def pre(self) -> Surface:
@@ -70,9 +110,7 @@ class Outcome:
     @property
     def tumor_diameter_mm(self) -> float | None:
         """None where the plan gives only a share of the breast."""
-        if self.plan.percent is not None:
-            return None
-        return self.plan.diameter_mm or self.case.tumors[self.plan.lesion].diameter_mm
+        return next(iter(diameters_mm(self.case, self.plan)), None)
 
     def check_is_current(self) -> None:
         if self.case.simulator_version != SIMULATOR_VERSION:
@@ -143,6 +181,10 @@ class Outcome:
     def summary(self) -> dict[str, Any]:
         """What ``summary.json`` holds. For a simulated outcome, the first call simulates its range."""
         case, excision, change, whole = self.case, self.excision, self.levelled, self._completed
+        own, technique, tumor_mm = SETTINGS[self.plan.operation], self.plan.technique, change.tumor_mm()
+        hour, from_nipple_mm = self.address or (None, None)
+        is_cylinder = "specimen" in own and technique.specimen == "cylinder"
+        other = self.changes.get(other_side(case.side))
         return {
             "side": case.side,
             "side_verified": case.side_verified,
@@ -152,13 +194,20 @@ class Outcome:
             "generic": case.generic,
             "scanned_pose": case.breast.pose,
             "plan": asdict(self.plan),
+            "operation": self.plan.operation,
+            "specimen": technique.specimen if "specimen" in own else None,
+            "closure": technique.closure if "closure" in own else None,
+            "illustration": self.is_illustration,
             "quadrant": self.quadrant,
-            "breast_volume_ml": case.breast.volume_ml,
-            "excised_ml": excision.volume_ml,
-            "excised_percent": excision.percent,
-            **excision.facts(),
-            "nipple_mm": change.nipple_on(self.pre).tolist(),
-            "tumor_mm": case.to_source.apply(change.tumor_mm()).tolist(),
+            "place": self.place_in_words,
+            "clock_hour": hour,
+            "from_nipple_mm": from_nipple_mm,
+            **self._facts(change),
+            "cylinder_radius_mm": excision.half_width_mm if is_cylinder else None,
+            "specimen_ratio": self.specimen_ratio,
+            "published_specimen_ratios": PUBLISHED_RATIOS,
+            "tumor_mm": None if tumor_mm is None else case.to_source.apply(tumor_mm).tolist(),
+            "other_breast": other and self._facts(other) | {"volume_change_ml": other.gain_ml},
             "lesions": [
                 {
                     "number": number,
@@ -181,7 +230,23 @@ class Outcome:
             "measures": {"of": "simulated" if change.simulated else "predicted", **_plain(whole.measures)},
             "range": {name: _plain(each) for name, each in whole.range_measures.items()} or None,
             "follow_up": None,
-            "files": result_names(change.simulated is not None, whole.levelled.range is not None),
+            "files": result_names(bool(change.simulated), bool(whole.levelled.range), matched=bool(other)),
+        }
+
+    def _facts(self, change: Change) -> dict[str, Any]:
+        operation, nipple_mm, to_source = (
+            change.placement.excision,
+            change.nipple_after_mm,
+            self.case.to_source,
+        )
+        return {
+            "breast_volume_ml": change.breast.volume_ml,
+            "excised_ml": operation.volume_ml,
+            "excised_percent": operation.percent,
+            "added_ml": operation.added_ml,
+            "nipple_mm": to_source.apply(change.nipple_before_mm).tolist(),
+            "nipple_after_mm": None if nipple_mm is None else to_source.apply(nipple_mm).tolist(),
+            "incisions_mm": [to_source.apply(line).round(2).tolist() for line in change.incisions_mm],
         }
 
     @cached_property

@@ -38,6 +38,7 @@ class _Loaded:
     @property
     def facts(self) -> dict[str, Any]:
         return {
+            "operation": self.pair.plan.operation,
             "predicted_by": self.outcome.predicted_by,
             "aligned_on": self.later.aligned_on,
             "alignment_residual_mm": self.later.residual_mm,
@@ -74,21 +75,24 @@ class Validation:
     def summary(self) -> dict[str, Any]:
         patients = np.array([pair.patient for pair in self.pairs])
 
-        def column(model: str, direction: str = "to_scan", key: str = "mean_mm") -> np.ndarray:
-            return np.array([each[model][direction][key] for each in self.scores])
+        def figures(model: str) -> dict[str, Any]:
+            """Over the pairs that it answered: the fitted healing has only the open lumpectomies."""
+            own = [number for number, each in enumerate(self.scores) if model in each]
 
-        models = {
-            model: {
+            def column(name: str, way: str = "to_scan", key: str = "mean_mm") -> np.ndarray:
+                return np.array([self.scores[number][name][way][key] for number in own])
+
+            ways = self.scores[own[0]][model]
+            return {
                 f"global_{way}_{key}": float(column(model, way, key).mean())
                 for way in ways
                 for key in ways[way]
-            }
-            | {
+            } | {
                 "ratio_to_no_change": float(column(model).sum() / column(NO_CHANGE).sum()),
-                "ratio_95_interval": interval_over_patients(patients, column(model), column(NO_CHANGE)),
+                "ratio_95_interval": interval_over_patients(patients[own], column(model), column(NO_CHANGE)),
             }
-            for model, ways in self.scores[0].items()
-        }
+
+        models = {model: figures(model) for model in max(self.scores, key=len)}
         return {
             "models": models,
             "pairs": len(self.pairs),
@@ -126,11 +130,12 @@ def validate(
     """A pair that cannot be read, planned or aligned is listed with its cause, and the others go on."""
     load_model(model)  # A wrong name is refused now, not once for each pair.
     if fit_healing:
-        _need_two_patients(pairs)
+        _need_two_patients([pair for pair in pairs if _is_open_lumpectomy(pair)])
     label = Path(model).name + " (file)" * (Path(model).name in (NO_CHANGE, "simulator"))
-    scored, scores, facts, failures, loaded, misfits = [], [], [], [], [], []
+    scored, scores, facts, failures, loaded, misfits, fitted_scores = [], [], [], [], [], [], []
     for number, pair in enumerate(pairs):
         progress(number / len(pairs), f"Pair {number + 1} of {len(pairs)}")
+        is_fitted = fit_healing and _is_open_lumpectomy(pair)
         try:
             outcome = simulate(predict(open_case(pair.before, **pair.source), pair.plan, model))
             each = _Loaded(
@@ -142,24 +147,32 @@ def validate(
                 "simulator": outcome.levelled.after,
             }
             found = {name: each.scores(skin.points_mm) for name, skin in skins.items()}
-            misfits += [each.misfit()] if fit_healing else []
+            misfits += [each.misfit()] if is_fitted else []
         except InputError as error:
             failures.append({"patient": pair.patient, "after": pair.after.name, "reason": str(error)})
             continue
         scored.append(pair)
         scores.append(found)
         facts.append(each.facts)
-        if fit_healing:  # Only then are her meshes needed again.
+        if is_fitted:  # Only then are her meshes needed again.
             loaded.append(each)
+            fitted_scores.append(found)
     if not scored:
         raise InputError(f"No pair could be scored. {failures[0]['reason'] if failures else 'Give one.'}")
-    healing = _fit_healing(loaded, np.array(misfits), scores, progress) if fit_healing else None
+    healing = _fit_healing(loaded, np.array(misfits), fitted_scores, progress) if fit_healing else None
     return Validation(scored, scores, facts, failures, healing)
+
+
+def _is_open_lumpectomy(pair: Pair) -> bool:
+    """Only an open cavity keeps a share of its volume."""
+    return (pair.plan.operation, pair.plan.closure) == ("lumpectomy", "open")
 
 
 def _need_two_patients(pairs: Sequence[Pair]) -> None:
     if len({pair.patient for pair in pairs}) < 2:
-        raise InputError("Fitting the healing needs usable pairs of at least two patients. Add some.")
+        raise InputError(
+            "Fitting the healing needs usable open lumpectomies of at least two patients. Add some."
+        )
 
 
 def _fit_healing(
@@ -181,5 +194,6 @@ def _fit_healing(
         "end_volume": float(_FINE_VOLUMES[best]),
         "at_limit": best in (0, len(_FINE_VOLUMES) - 1),
         "usual_end_volume": USUAL_HEALING.end_volume,
+        "pairs": len(loaded),
         "folds": folds,
     }

@@ -1,5 +1,6 @@
 """An index of real scans before and after surgery, each with the operation that was done."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,22 @@ from formats.index_table import (
     number_in,
     read_index,
 )
-from planner.plan import LENGTH_FIELDS, LooksLikeCentimetres, Plan, typed_hour, typed_lengths_mm
+from planner.plan import (
+    LENGTH_FIELDS,
+    OPERATION_TITLES,
+    LooksLikeCentimetres,
+    Plan,
+    typed_hour,
+    typed_lengths_mm,
+)
 from simulate.operations.excision import SIZES_PERCENT
+from simulate.operations.technique import CLOSURES, OPERATIONS, SPECIMENS
 
 _NEEDED = ("patient", "before", "after", "side", "pose", "density", "months")
-_NUMBERS = {"excised_percent": "percent", "months": "months"}
+_NUMBERS = {"excised_percent": "percent", "months": "months"} | {
+    name: name for name in ("flap_ml", "keep_ml", "implant_ml")
+}
+_HOURS = {"clock": "clock_hour", "second_clock": "second_clock_hour"}
 _OPTIONAL = (
     "axes",
     "units",
@@ -35,6 +47,17 @@ _OPTIONAL = (
 _SIZE_WORDS = {**SIZES_PERCENT, "": None}
 _YES, _NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0", "")
 _YES_OR_NO = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_SETTING_WORDS: dict[str, dict[str, Any]] = {
+    "operation": {name: name for name in OPERATIONS}
+    | {title: name for name, title in OPERATION_TITLES.items()}
+    | {"wide local excision": "lumpectomy", "wle": "lumpectomy"},
+    "specimen": {name: name for name in SPECIMENS},
+    "closure": {name: name for name in CLOSURES}
+    | {"left open": "open", "radial seam": "radial", "concentric seam": "concentric"},
+    "remove_nipple": {word: is_yes for word, is_yes in _YES_OR_NO.items() if word},
+    "foci": {"separate": "separate", "together": "together"},
+    "other_breast": dict.fromkeys(("match", "matched", *_YES), "match") | dict.fromkeys(("none", *_NO[:-1])),
+}
 
 
 @dataclass(frozen=True)
@@ -50,12 +73,14 @@ class Pair:
 
 def read_pairs(index: str | Path) -> list[Pair]:
     """Files are named by their path from the index's folder."""
-    optional = [name for name in ("clock", *LENGTH_FIELDS, *_NUMBERS, *_OPTIONAL) if name not in _NEEDED]
+    known = (*_HOURS, *LENGTH_FIELDS, *_NUMBERS, *_SETTING_WORDS, *_OPTIONAL)
+    optional = [name for name in known if name not in _NEEDED]
     return read_index(Path(index), _NEEDED, optional, lambda row: _pair(row, Path(index)))
 
 
 def _pair(row: Row, index: Path) -> Pair:
-    numbers = {field: number_in(row, name) for name, field in _NUMBERS.items()} | {"clock_hour": _hour(row)}
+    numbers = {field: number_in(row, name) for name, field in _NUMBERS.items()}
+    numbers |= {field: _hour(row, name) for name, field in _HOURS.items()}
     plan: dict[str, Any] = {field: value for field, value in numbers.items() if value is not None}
     if "months" not in plan:
         raise InputError("The cell for months is empty. Fill it in.")
@@ -64,6 +89,7 @@ def _pair(row: Row, index: Path) -> Pair:
     plan |= {"density": row["density"].upper(), "quadrant": row["quadrant"].upper() or None} | _lengths_mm(
         row
     )
+    plan |= {name: _setting(row, name) for name in _SETTING_WORDS if not is_blank(row[name])}
     before, after = (index.parent / file_in(row, name) for name in ("before", "after"))
     if before == after:
         raise InputError("The same file stands for before and after. Name the later scan.")
@@ -86,11 +112,21 @@ def _pair(row: Row, index: Path) -> Pair:
     )
 
 
-def _hour(row: Row) -> float | None:
+def _setting(row: Row, name: str) -> Any:
+    """Letter case, spaces and hyphens do not count."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"[\s_()–-]", "", text.lower())
+
+    spelled = next((word for word in _SETTING_WORDS[name] if letters(word) == letters(row[name])), row[name])
+    return choice({name: spelled}, name, _SETTING_WORDS[name])
+
+
+def _hour(row: Row, name: str) -> float | None:
     try:
-        return typed_hour(row["clock"]) if row["clock"] else None
+        return None if is_blank(row[name]) else typed_hour(row[name])
     except ValueError as error:
-        raise InputError(f"The clock is {row['clock']!r}. Write 2:30 or 2.5 for half past two.") from error
+        raise InputError(f"The {name} is {row[name]!r}. Write 2:30 or 2.5 for half past two.") from error
 
 
 def _lengths_mm(row: Row) -> dict[str, float]:

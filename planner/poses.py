@@ -56,7 +56,7 @@ class Poses:
             "simulated": pose != self.case.breast.pose,
             "nipple_mm": to_source.apply(prepared.nipple_mm(pose)).tolist(),
         }
-        if self.placement is None:
+        if self.placement is None or self.placement.tumor is None:
             return figures
         nodes, mesh = prepared.half_chest_mm[pose], prepared.breast.half_chest or prepared.breast
         tumor = self.placement.tumor.at(nodes)

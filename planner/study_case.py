@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from formats.atomic import atomic_file
+from formats.errors import InputError
 from formats.progress import Progress, silent
 from formats.result_table import ResultTable
 from formats.surfaces import write_surface, write_tetrahedra
@@ -28,7 +29,7 @@ from regress.models import SHIPPED, load_model
 from regress.paper_features import FEATURE_NAMES, paper_features
 from regress.regressor import Prediction, outside_range
 from simulate.body.site import Site
-from simulate.operations.base import Operation
+from simulate.operations.excision import Excision
 
 if TYPE_CHECKING:
     from planner.outcome import Outcome
@@ -72,7 +73,7 @@ class _StoredAnswers(Mapping[str, Answer]):
 class Inspection:
     name: str
     site: Site
-    excision: Operation
+    excision: Excision
     simulated_nodes_mm: np.ndarray  # (nodes, 3) standing
     answers: Mapping[str, Answer]  # by model
     model_features: dict[str, np.ndarray]  # (skin points,) each, beside the paper's
@@ -94,9 +95,13 @@ class Inspection:
         """Runs the simulator if it has not run. The shipped models stand beside the outcome's own."""
         from planner.predicting import simulate  # It brings in every reader, which a study does not need.
 
+        site, excision = outcome.site, outcome.excision
+        if type(excision) is not Excision:
+            raise InputError(
+                "The forests know only lumpectomies, so this operation has no errors to inspect."
+            )
         after = simulate(outcome, progress).levelled.simulated_nodes_mm
         assert after is not None
-        site, excision = outcome.site, outcome.excision
         predictions = (
             {outcome.predicted_by: outcome.levelled.prediction} if outcome.levelled.prediction else {}
         )
@@ -125,6 +130,7 @@ class Inspection:
         return (
             f"{prepared.breast.volume_ml:.0f} mL, density {prepared.tissue.density}, "
             f"{self.site.quadrant_at(surgery.tumor_mm)}, {self.excision.percent:.1f} % excised, "
+            f"{surgery.technique.specimen}, {surgery.technique.closure}, "
             f"{surgery.months:.3g} months{', radiotherapy' * surgery.radiotherapy}"
         )
 

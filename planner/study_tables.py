@@ -52,12 +52,14 @@ def cases_table(study: Study, measure: str = "p2p_mean_mm") -> ResultTable:
             r.volume_ml,
             r.months,
             "yes" if r.radiotherapy else "no",
+            r.specimen,
+            r.closure,
             *errors,
         ]
         for r, size, *errors in zip(study.cohort.records, study.groups["size"], *columns, strict=True)
     ]
     header = ["case", "patient", "side", "density", "quadrant", "size", "excised %", "breast mL", "months"]
-    header += ["radiotherapy", *(f"{model} {measure}" for model in study.models)]
+    header += ["radiotherapy", "specimen", "closure", *(f"{model} {measure}" for model in study.models)]
     return ResultTable("Every case", header, rows, name="cases")
 
 

@@ -16,8 +16,10 @@ from simulate.body.prepared import PreparedBreast
 from simulate.body.site import QUADRANTS, Quadrant, Site
 from simulate.body.tissue import DENSITIES, Density, Tissue
 from simulate.healing import MONTHS_RANGE
-from simulate.operations.base import Operation, Surgery
+from simulate.operations import catalogue
+from simulate.operations.base import Operation
 from simulate.operations.excision import Excision, excise
+from simulate.operations.technique import CLOSURES, SPECIMENS, Closure, SpecimenName, Surgery
 
 INDEX_FORMAT = ArchiveFormat("cohort", 1)
 BREAST_FORMAT = ArchiveFormat("cohort breast", 2)
@@ -51,6 +53,9 @@ class CaseRecord:
     months: float
     radiotherapy: bool
     tumor_mm: list[float]  # supine
+    specimen: SpecimenName = "cylinder"
+    closure: Closure = "open"
+    skin_mm: float = 0.0  # the width of the skin that goes
 
     def __post_init__(self) -> None:
         """Raises ``TypeError`` or ``ValueError`` for what only a damaged file holds."""
@@ -59,6 +64,7 @@ class CaseRecord:
             and all(isinstance(name, str) for name in (self.breast, self.patient))
             and (self.side in SIDES and self.pose in POSES and isinstance(self.radiotherapy, bool))
             and (self.density in DENSITIES and self.quadrant in QUADRANTS)
+            and (self.specimen in SPECIMENS and self.closure in CLOSURES and 0 <= self.skin_mm < 1e3)
             and (0 < self.volume_ml < 1e5 and 0 < self.percent < 100)
             and MONTHS_RANGE[0] <= self.months <= MONTHS_RANGE[1]
             and len(self.tumor_mm) == 3
@@ -82,7 +88,7 @@ class Failure:
 class SimulatedCase:
     record: CaseRecord
     site: Site
-    excision: Operation
+    excision: Excision
     displacement_mm: np.ndarray  # (nodes, 3) standing, from before surgery to after
 
 
@@ -167,8 +173,11 @@ def _stored_case(record: CaseRecord, site: Site, archive: Archive) -> SimulatedC
         f"case.{record.case_number}",
         (record.months, record.radiotherapy),
     )
+    excision: Operation
     if archive.version == 1:  # It holds only what the cylinder follows from.
         excision = excise(site, Surgery(np.array(record.tumor_mm, float), record.percent, None, *date))
     else:
-        excision = Excision.from_arrays(archive.arrays, name, *date, len(breast.tetrahedra))
+        excision = catalogue.from_arrays(site, archive.arrays, name)
+    if type(excision) is not Excision:
+        raise ValueError("not a lumpectomy")
     return SimulatedCase(record, site, excision, checked_points(archive.arrays[name], len(breast.nodes_mm)))

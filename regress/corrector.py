@@ -12,7 +12,7 @@ from regress.cohort import SimulatedCase
 from regress.regressor import INTERVAL_LEVEL, Prediction, without_flips
 from regress.wound_features import FEATURE_COUNT, Description, describe
 from simulate.body.site import Site
-from simulate.operations.base import Operation
+from simulate.operations.excision import Excision
 
 _MOST_ROWS = 300_000
 _FOREST = {"n_estimators": 24, "max_features": 0.33, "min_samples_leaf": 5, "max_samples": 0.5}
@@ -53,7 +53,7 @@ class Corrector:
             model, interval_factor=factor, card=card | {"forest": _FOREST, "interval": calibration}
         )
 
-    def predict(self, site: Site, excision: Operation) -> Prediction:
+    def predict(self, site: Site, excision: Excision) -> Prediction:
         return self._corrected(site, describe(site, excision))
 
     def to_arrays(self) -> dict[str, np.ndarray]:

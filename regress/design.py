@@ -1,6 +1,6 @@
 """Which breasts a cohort holds, and which operations are simulated on each."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Literal
 
@@ -10,8 +10,9 @@ from meshing.scan import SIDES, Pose, Side
 from simulate.body.site import QUADRANTS, Quadrant, Site
 from simulate.body.tissue import DENSITIES, Density
 from simulate.healing import MONTHS_RANGE
-from simulate.operations.base import Surgery
 from simulate.operations.excision import SIZES_PERCENT
+from simulate.operations.specimen import is_behind_nipple
+from simulate.operations.technique import CLOSURES, SPECIMENS, Surgery, Technique
 
 DesignName = Literal["paper", "wide"]
 # Table 3 of the paper.
@@ -26,6 +27,7 @@ _PAPER_BREASTS: tuple[tuple[float, Side], ...] = (
 _WIDE_POSES: tuple[Pose, ...] = ("prone", "upright", "prone", "supine", "prone", "upright")
 WIDE_VOLUMES_ML = (150.0, 2000.0)
 WIDE_PERCENTS = (1.0, 25.0)
+WIDE_ELLIPSES_MM = (5.0, 35.0)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Draw:
     percent: float
     months: float = 12.0
     radiotherapy: bool = False
+    technique: Technique = field(default_factory=Technique)
 
     def surgery(self, site: Site, rng: np.random.Generator) -> Surgery:
         """At a random place in the quadrant's tissue."""
@@ -56,7 +59,10 @@ class Draw:
         if not len(points):
             points, weights = site.samples_mm.reshape(-1, 3), None
             points = points[np.argsort(np.linalg.norm(points - site.nipple_mm, axis=1))[: len(points) // 25]]
-        return Surgery(rng.choice(points, p=weights), self.percent, None, self.months, self.radiotherapy)
+        tumor_mm, technique = rng.choice(points, p=weights), self.technique
+        if technique.specimen == "wedge" and is_behind_nipple(site, tumor_mm):
+            technique = replace(technique, specimen="cylinder")
+        return Surgery(tumor_mm, self.percent, None, self.months, self.radiotherapy, technique)
 
 
 def generated_subjects(design: DesignName, count: int, rng: np.random.Generator) -> list[Subject]:
@@ -91,6 +97,13 @@ def _wide_draw(density: Density, rng: np.random.Generator) -> Draw:
         float(rng.uniform(*np.sqrt(WIDE_PERCENTS)) ** 2),
         radiotherapy=bool(rng.random() < 0.3),
     )
+    technique = Technique(
+        specimen=SPECIMENS[rng.choice(3, p=[0.4, 0.35, 0.25])],
+        closure=CLOSURES[rng.choice(3, p=[0.4, 0.3, 0.3])],
+        skin_ellipse_mm=float(rng.uniform(*WIDE_ELLIPSES_MM)) * (rng.random() < 0.25),
+        removes_nipple=bool(draw.quadrant is None and rng.random() < 0.4),
+    )
+    draw = replace(draw, technique=technique)
     # Half keep the usual date. The others lean to the first months, when the shape changes fastest.
     months = float(rng.uniform(*np.sqrt(MONTHS_RANGE)) ** 2)
     return replace(draw, months=months) if rng.random() < 0.5 else draw

@@ -75,7 +75,11 @@ def _read(path: Path) -> Regressor:
     card = archive.header
     try:
         model = _KINDS[card["kind"]].from_arrays(archive.arrays, card)
-        for name in ("volume_ml", "percent", "months", "radiotherapy"):
+        # A model of format 1 may know only the paper's operation, without saying so.
+        card["range"] = {"specimen": ["cylinder"], "closure": ["open"], "skin_mm": [0, 0]} | card["range"]
+        for name in ("specimen", "closure"):
+            card["range"][name] = list(map(str, card["range"][name]))
+        for name in ("volume_ml", "percent", "months", "radiotherapy", "skin_mm"):
             low, high = card["range"][name]
             card["range"][name] = np.asarray_chkfinite([float(low), float(high)]).tolist()
         card["simulator_version"] = int(card["simulator_version"])

@@ -5,8 +5,7 @@ import numpy as np
 from meshing.triangles import unit
 from simulate.body.site import QUADRANTS, Site
 from simulate.body.tissue import DENSITIES
-from simulate.operations.base import Operation
-from simulate.operations.excision import SIZES_PERCENT
+from simulate.operations.excision import SIZES_PERCENT, Excision
 
 FEATURE_GROUPS = {
     "coordinate": ("p_x", "p_y", "p_z"),
@@ -26,7 +25,7 @@ def size_class(percent: float) -> str:
     return min(SIZES_PERCENT, key=lambda size: abs(SIZES_PERCENT[size] - percent))
 
 
-def standing_cylinder(site: Site, excision: Operation) -> tuple[np.ndarray, np.ndarray, float, float]:
+def standing_cylinder(site: Site, excision: Excision) -> tuple[np.ndarray, np.ndarray, float, float]:
     """Base, axis, length and radius: the cylinder's ends move with the tissue, and its volume stays."""
     axis = site.axis_through(excision.surgery.tumor_mm)
     ends = site.ends_along(excision.surgery.tumor_mm, axis)
@@ -40,7 +39,7 @@ def standing_cylinder(site: Site, excision: Operation) -> tuple[np.ndarray, np.n
     )
 
 
-def paper_features(site: Site, excision: Operation) -> np.ndarray:
+def paper_features(site: Site, excision: Excision) -> np.ndarray:
     """(nodes, 23), in the order of ``FEATURE_NAMES``. Distances are to the solid, so zero inside it."""
     prepared = site.prepared
     nodes = prepared.poses_mm["upright"]

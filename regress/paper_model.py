@@ -11,7 +11,7 @@ from regress.cohort import SimulatedCase
 from regress.paper_features import FEATURE_NAMES, paper_features
 from regress.regressor import Prediction, without_flips
 from simulate.body.site import Site
-from simulate.operations.base import Operation
+from simulate.operations.excision import Excision
 
 _MOST_ROWS = 150_000
 # Within the ranges that the paper searched. More leaves would not fit the shipped file.
@@ -40,7 +40,7 @@ class PaperModel:
         ]
         return cls(tuple(map(Trees.from_sklearn, forests)), card | {"forest": _FOREST})
 
-    def predict(self, site: Site, excision: Operation) -> Prediction:
+    def predict(self, site: Site, excision: Excision) -> Prediction:
         breast = site.prepared.breast
         features = paper_features(site, excision)[breast.skin_nodes]
         each = np.concatenate([forest.predict_each(features) for forest in self.forests], axis=2)

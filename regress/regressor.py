@@ -12,6 +12,7 @@ from regress.cohort import CaseRecord
 from simulate.body.site import Site
 from simulate.operation import SIMULATOR_VERSION
 from simulate.operations.base import Operation
+from simulate.operations.excision import Excision
 from simulate.physics import Physics
 
 INTERVAL_LEVEL = 0.9
@@ -33,15 +34,18 @@ class Regressor(Protocol):
     def card(self) -> dict[str, Any]:
         """What the model was fitted on."""
 
-    def predict(self, site: Site, excision: Operation) -> Prediction: ...
+    def predict(self, site: Site, excision: Excision) -> Prediction: ...
 
     def to_arrays(self) -> dict[str, np.ndarray]: ...
 
 
-def trained_range(records: Sequence[CaseRecord]) -> dict[str, list[float]]:
-    return {
+def trained_range(records: Sequence[CaseRecord]) -> dict[str, list[Any]]:
+    bounds = {
         name: [float(bound(getattr(record, name) for record in records)) for bound in (min, max)]
-        for name in ("volume_ml", "percent", "months", "radiotherapy")
+        for name in ("volume_ml", "percent", "months", "radiotherapy", "skin_mm")
+    }
+    return bounds | {
+        name: sorted({getattr(record, name) for record in records}) for name in ("specimen", "closure")
     }
 
 
@@ -58,6 +62,13 @@ def outside_range(card: dict[str, Any], site: Site, excision: Operation) -> str 
         return "it was trained on other physics"
     if surgery.radiotherapy > ranges["radiotherapy"][1]:
         return "it was not trained on radiotherapy"
+    technique = surgery.technique
+    if technique.operation != "lumpectomy":
+        return "it knows only lumpectomies"
+    if technique.specimen not in ranges["specimen"] or technique.closure not in ranges["closure"]:
+        return "it was not trained on this specimen or this closure"
+    if technique.skin_mm > ranges["skin_mm"][1]:
+        return "it was not trained on removing this much skin"
     # The slack covers the gap between a random sample's extremes and the limits it was drawn from.
     for name, value, slack, words in (
         (

@@ -33,6 +33,7 @@ from simulate.body.posing import prepare
 from simulate.body.site import Site
 from simulate.body.tissue import Tissue
 from simulate.operation import SIMULATOR_VERSION, operate
+from simulate.operations import catalogue
 from simulate.operations.excision import excise
 
 _Result = tuple[int, dict[str, Any], dict[str, np.ndarray]]  # a breast's number, header and arrays
@@ -217,7 +218,7 @@ def _results(job: _Job, arrays: dict[str, np.ndarray]) -> Iterator[CaseRecord | 
                 yield failure(draw, error)
                 continue
             arrays[f"case.{number}"] = (healed - site.prepared.poses_mm["upright"]).astype(np.float32)
-            arrays |= excision.to_arrays(f"case.{number}")
+            arrays |= catalogue.to_arrays(excision, f"case.{number}")
             yield CaseRecord(
                 job.number,
                 number,
@@ -232,4 +233,7 @@ def _results(job: _Job, arrays: dict[str, np.ndarray]) -> Iterator[CaseRecord | 
                 draw.months,
                 draw.radiotherapy,
                 surgery.tumor_mm.tolist(),
+                surgery.technique.specimen,
+                surgery.technique.closure,
+                surgery.technique.skin_mm,
             )

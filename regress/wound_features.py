@@ -14,9 +14,9 @@ from meshing.triangles import unit
 from simulate.body.contact import Contact
 from simulate.body.site import Site
 from simulate.estimate import estimate_terms
-from simulate.operations.base import Operation
+from simulate.operations.excision import Excision
 
-FEATURE_COUNT = 41
+FEATURE_COUNT = 45
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Description:
     features: dict[str, np.ndarray]  # (points,) each
 
 
-def describe(site: Site, excision: Operation) -> Description:
+def describe(site: Site, excision: Excision) -> Description:
     prepared, surgery = site.prepared, excision.surgery
     breast, skin, healing = prepared.breast, prepared.skin(), prepared.tissue.physics.healing
     terms, reach = estimate_terms(prepared, excision)
@@ -78,7 +78,11 @@ def describe(site: Site, excision: Operation) -> Description:
     whole = {
         "volume_ml": breast.volume_ml,
         "percent": excision.percent,
-        "wound_volume": healing.wound_volume(surgery.months),
+        "wound_volume": excision.filled(healing),
+        "sewn": float(excision.is_sewn),
+        "radial_seam": float(surgery.technique.closure == "radial"),
+        "skin_taken": surgery.technique.skin_mm / size_mm,
+        "wound_depth": nearness.min(),
         "irradiated_volume": healing.irradiated_volume(surgery.months) if surgery.radiotherapy else 1.0,
         "wound_height": (wound_mm[2] - prepared.nipple_mm()[2]) / size_mm,
         "mean_change": scale / size_mm,

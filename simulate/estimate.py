@@ -9,7 +9,7 @@ import numpy as np
 from simulate.body.contact import Contact
 from simulate.body.prepared import PreparedBreast
 from simulate.operation import operated_body
-from simulate.operations.base import Operation
+from simulate.operations.base import Resection
 from simulate.solver import bulk
 
 _NUDGE = 0.01
@@ -18,7 +18,7 @@ _CONTRACTION = 0.8
 _LEAST_VOLUME = 0.15  # A probe that crushes an element further says nothing about the rest.
 
 
-def estimate_terms(prepared: PreparedBreast, operation: Operation) -> tuple[np.ndarray, float]:
+def estimate_terms(prepared: PreparedBreast, operation: Resection) -> tuple[np.ndarray, float]:
     """Displacements, (4, nodes, 3), that sum to the estimate; and the largest s that was probed."""
     start = prepared.standing_tangent
     tetrahedra = prepared.standing_body.structure.tetrahedra

@@ -45,6 +45,9 @@ class Healing:
     capillary_growth: float = 3.0
     oxygen_reach: float = 0.2  # in wound radii
     closing_radii: float = 1.5  # The ring over which the tissue around the cavity shares its loss.
+    sinking: float = 0.0  # An open cavity shrinks evenly at 0, and in depth alone at 1.
+    flap_survival: float = 0.85  # Assumed, like the next: the share of a flap's volume that lasts.
+    sagging: float = 1.0  # A factor on how far a rebuilt breast settles.
     scar_stiffening: float = 2.0  # The healed wound's shear modulus over the tissue's.
     radiotherapy_loss: float = 0.15  # At one year. PMID 39250322 can be read as 12 % or as 19 %.
     radiotherapy_start_months: float = 1.5  # Assumed, like the next.

@@ -13,6 +13,7 @@ from meshing.scan import Side
 
 SMALLEST_LESION_ML = 0.03  # a ball of 4 mm; below 5 mm, BI-RADS speaks of a focus and not of a mass
 _JOINING_GAP_MM = 2.0
+_MOST_BALLS = 200
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Lesion:
     diameter_mm: float  # the longest
     side: Side
     malignant: bool
+    balls_mm: np.ndarray | None = None  # (balls, 4) centres and radii, which together have its shape
+
+    @property
+    def shape_mm(self) -> np.ndarray:
+        """A case that stored no shape has one ball of the longest diameter."""
+        round_one = np.append(self.centroid_mm, self.diameter_mm / 2)[None]
+        return round_one if self.balls_mm is None else self.balls_mm
 
 
 def find_lesions(volume: LabelVolume, roles: LabelRoles, midline_x_mm: float) -> list[Lesion]:
@@ -33,7 +41,8 @@ def find_lesions(volume: LabelVolume, roles: LabelRoles, midline_x_mm: float) ->
                 centroid = volume.positions_mm(voxels.mean(axis=0))
                 side: Side = "left" if centroid[0] > midline_x_mm else "right"
                 size_ml = len(voxels) * volume.voxel_ml
-                lesions.append(Lesion(centroid, size_ml, _diameter_mm(volume, voxels), side, malignant))
+                diameter, balls = _diameter_mm(volume, voxels), _balls_mm(volume, voxels)
+                lesions.append(Lesion(centroid, size_ml, diameter, side, malignant, balls))
     return sorted(lesions, key=lambda lesion: -lesion.volume_ml)
 
 
@@ -62,6 +71,24 @@ def _clusters(volume: LabelVolume, values: tuple[int, ...]) -> list[np.ndarray]:
     groups = scipy.ndimage.label(scipy.ndimage.maximum_filter(mask, reach), np.ones((3, 3, 3)))[0][mask]
     voxels = np.argwhere(mask)[np.argsort(groups, kind="stable")] + [first for first, _ in spans]
     return np.split(voxels, np.cumsum(np.bincount(groups)[1:-1]))
+
+
+def _balls_mm(volume: LabelVolume, voxels: np.ndarray) -> np.ndarray:
+    """Each is the largest that fits about a voxel which the earlier ones miss. Together they hold all."""
+    inside = tuple((voxels - voxels.min(axis=0) + 1).T)
+    mask = np.zeros(np.ptp(voxels, axis=0) + 3, bool)
+    mask[inside] = True
+    depths = scipy.ndimage.distance_transform_edt(mask, volume.spacing_mm)[inside]
+    points = volume.positions_mm(voxels)
+    for slack_mm in 0.25 * 2.0 ** np.arange(10):
+        left = np.argsort(-depths, kind="stable")
+        chosen: list[int] = []
+        while len(left) and len(chosen) < _MOST_BALLS:
+            chosen.append(first := left[0])
+            left = left[np.linalg.norm(points[left] - points[first], axis=1) > depths[first] + slack_mm]
+        if not len(left):
+            break
+    return np.column_stack([points[chosen], depths[chosen] + slack_mm])
 
 
 def _diameter_mm(volume: LabelVolume, voxels: np.ndarray) -> float:

@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
@@ -15,7 +15,7 @@ import numpy as np
 from formats.archive import ArchiveFormat
 from formats.errors import InputError
 from formats.reading import ZIP_DAMAGE
-from regress.cohort import Cohort
+from regress.cohort import CaseRecord, Cohort
 from regress.evaluation.folds import interval_over_patients
 from regress.evaluation.scores import DISTANCES, SCORE_SHAPES, Answer
 from regress.paper_features import FEATURE_GROUPS, FEATURE_NAMES
@@ -123,5 +123,7 @@ def _are_numbers(values: np.ndarray) -> bool:
 
 
 def cohort_digest(cohort: Cohort) -> str:
-    described = [cohort.settings, [list(vars(record).values()) for record in cohort.records]]
+    """A field with a default was added to the records later, and must not part a study from its cohort."""
+    names = [each.name for each in fields(CaseRecord) if each.default is MISSING]
+    described = [cohort.settings, [[getattr(record, name) for name in names] for record in cohort.records]]
     return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()

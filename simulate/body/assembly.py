@@ -65,6 +65,16 @@ class Assembly:
         return np.asarray(KDTree(self.breast.nodes_mm).query(self.breast.simulated.nodes_mm)[0])
 
     @cached_property
+    def from_flank_mm(self) -> np.ndarray:
+        """For each of the breast's nodes, as scanned."""
+        nodes = self.breast.nodes_mm
+        return np.asarray(KDTree(self.breast.simulated.nodes_mm[len(nodes) :]).query(nodes)[0])
+
+    @cached_property
+    def elements_from_flank_mm(self) -> np.ndarray:
+        return self.from_flank_mm[self.breast.tetrahedra].mean(axis=1)
+
+    @cached_property
     def elements_from_breast_mm(self) -> np.ndarray:
         return self.from_breast_mm[self.breast.simulated.tetrahedra].mean(axis=1)
 

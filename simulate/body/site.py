@@ -1,8 +1,8 @@
 """The breast as the surgeon finds it on the table: quadrants, clock face, and the way to the chest wall."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -33,6 +33,8 @@ class Site:
     """All positions are those of the supine breast, where the paper defines the tumor (its 2.2.3)."""
 
     prepared: PreparedBreast
+    memo: dict[type, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """What operations work out once for a breast, by its kind."""
 
     @property
     def nodes_mm(self) -> np.ndarray:

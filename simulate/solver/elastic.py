@@ -70,11 +70,12 @@ class ElasticBody:
     material: Material
     weight_pa_mm: tuple[float, float, float] = (0.0, 0.0, 0.0)  # force per natural volume
     loads: np.ndarray | float = 0.0  # (nodes, 3) dead loads
-    growth: np.ndarray | float = 1.0  # (elements,) natural over unloaded volume: det Fp, with Fp isotropic
+    growth: np.ndarray | float = 1.0  # (elements,) natural over unloaded volume: det Fp
     stiffening: np.ndarray | float = 1.0  # (elements,) factor on the shear modulus
     heaviness: np.ndarray | float = 1.0  # (elements,) factor on the weight
     terms: tuple[Term, ...] = ()
     preswelling: np.ndarray | float = 0.0  # (nodes,) added to each node's natural volume; see `eased`
+    metrics: np.ndarray | None = None  # in place of the unloaded shape's, where Fp is not isotropic
 
     def term(self, kind: type[Kind]) -> Kind:
         return next(term for term in self.terms if isinstance(term, kind))
@@ -168,6 +169,7 @@ class ElasticBody:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         rest_volumes, metrics = self.rest_shapes
         softening = np.cbrt(rest_volumes / volumes) ** 2
+        metrics = metrics if self.metrics is None else self.metrics
         return points, self.structure.tetrahedra, metrics, self._properties, softening
 
     def _with_pressures(

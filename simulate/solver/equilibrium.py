@@ -87,6 +87,14 @@ def settle(
     raise NotConverged
 
 
+def approach(body: ElasticBody, points_mm: np.ndarray, pressures: np.ndarray, progress: Progress) -> Start:
+    """Roughly at rest: a step on the way to a change that is too large to make at once."""
+    eased = body.eased(_FIRST_EASE, pressures)
+    factor = factored(eased, points_mm, pressures)
+    points, _ = _descend(eased, points_mm, factor, _ROUGH, progress)
+    return Start(points, eased.pressures(points), factor)
+
+
 def _descend(
     body: ElasticBody, start_mm: np.ndarray, factor: Factor, effort: tuple[int, float], progress: Progress
 ) -> tuple[np.ndarray, bool]:

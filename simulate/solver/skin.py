@@ -5,6 +5,7 @@ Per unloaded area it stores (G t / 2b)(exp(b (I₁ − 3)) − 1), relaxed as in
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,7 @@ class Skin:
     modulus_pa_mm: float  # shear modulus times thickness
     stiffening: float  # b
     shrinkage: np.ndarray | float = 1.0  # (triangles,) natural over unloaded length
+    distortion: np.ndarray | None = None  # (triangles, 2, 2) mixes the unloaded edges into the natural ones
 
     def add_gradient(self, rest: np.ndarray, points: np.ndarray, gradient: np.ndarray) -> float:
         return _add_gradient(rest, points, self.triangles, self._law, gradient)
@@ -27,23 +29,22 @@ class Skin:
     ) -> None:
         _add_tangent(rest, points, self.triangles, self._law, structure.places_of(self.triangles), blocks)
 
-    @property
+    @cached_property
     def _law(self) -> tuple[float, float, np.ndarray]:
-        return (
-            float(self.modulus_pa_mm),
-            float(self.stiffening),
-            np.ones(len(self.triangles)) / self.shrinkage,
-        )
+        scale = np.ones(len(self.triangles)) * self.shrinkage
+        mixing = scale[:, None, None] * (np.eye(2) if self.distortion is None else self.distortion)
+        return float(self.modulus_pa_mm), float(self.stiffening), mixing
 
 
 @kernel
-def _principal(rest: np.ndarray, points: np.ndarray, corners: np.ndarray, resting: float) -> tuple:
+def _principal(rest: np.ndarray, points: np.ndarray, corners: np.ndarray, mixing: np.ndarray) -> tuple:
     """Natural area; then stretch, direction and the corners' shape gradients along each principal axis."""
     a, b = edge(rest, corners[0], corners[1]), edge(rest, corners[0], corners[2])
+    a, b = blend(mixing[0, 0], a, mixing[1, 0], b), blend(mixing[0, 1], a, mixing[1, 1], b)
     length = math.sqrt(dot(a, a))
     offset, height = dot(a, b) / length, math.sqrt(dot(cross(a, b), cross(a, b))) / length
-    gx = (-resting / length, resting / length, 0.0)
-    gy = (resting * (offset / length - 1) / height, -resting * offset / length / height, resting / height)
+    gx = (-1 / length, 1 / length, 0.0)
+    gy = ((offset / length - 1) / height, -offset / length / height, 1 / height)
     a, b = edge(points, corners[0], corners[1]), edge(points, corners[0], corners[2])
     fx, fy = blend(gx[1], a, gx[2], b), blend(gy[1], a, gy[2], b)
     angle = math.atan2(2 * dot(fx, fy), dot(fx, fx) - dot(fy, fy)) / 2
@@ -51,7 +52,7 @@ def _principal(rest: np.ndarray, points: np.ndarray, corners: np.ndarray, restin
     f1, f2 = blend(c, fx, s, fy), blend(-s, fx, c, fy)
     major, minor = math.sqrt(dot(f1, f1)), math.sqrt(dot(f2, f2))
     u1, u2 = blend(1 / major, f1, 0.0, f1), blend(1 / minor, f2, 0.0, f2)
-    return length * height / (2 * resting**2), major, minor, u1, u2, blend(c, gx, s, gy), blend(-s, gx, c, gy)
+    return length * height / 2, major, minor, u1, u2, blend(c, gx, s, gy), blend(-s, gx, c, gy)
 
 
 @kernel

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 from formats.errors import Cancelled, InputError
 from meshing import isolated
-from meshing.breast import Breast
+from meshing.breast import Breast, as_left
 from meshing.isolated import run_isolated
 from meshing.mesher import mesh_cloud, with_nipple
 from meshing.nearest import attach_to_tetrahedra, nearest_on_surface
 from meshing.remeshing import tetrahedra_in
 from meshing.scan import Surface
 from meshing.solid import Region
-from meshing.triangles import area_vectors, edges_with_counts, tetrahedron_volumes, unit
+from meshing.triangles import area_vectors, boundary_faces, edges_with_counts, tetrahedron_volumes, unit
 
 
 def half_ellipsoid(radii, count=3000):
@@ -43,15 +43,24 @@ def test_a_dome_with_strays_and_duplicates_gets_its_exact_volume_and_summit():
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
-def test_the_mesh_is_closed_sound_and_labelled(cloud_cases, side):
-    breast = cloud_cases[side].breast
-    assert breast.volume_ml == pytest.approx(700, rel=0.02)
-    assert tetrahedron_volumes(breast.nodes_mm, breast.tetrahedra).min() > 0
-    assert np.all(edges_with_counts(breast.faces)[1] == 2)
-    facing = {r: unit(area_vectors(breast.nodes_mm, breast.faces_of(r)))[:, 1] for r in Region}
-    assert facing[Region.SKIN].mean() < -0.3
-    assert facing[Region.CHEST_WALL].mean() > 0.8
-    assert np.abs(facing[Region.CUT]).mean() < 0.35
+def test_the_mesh_is_closed_sound_and_labelled(generated_cloud, cloud_cases, side):
+    def facing(breast, region):
+        return unit(area_vectors(breast.nodes_mm, breast.faces_of(region)))[:, 1]
+
+    alone, joined = mesh_cloud(generated_cloud * as_left(side), side, "prone"), cloud_cases[side].breast
+    for breast in (alone, joined):
+        assert breast.volume_ml == pytest.approx(700, rel=0.02)
+        assert tetrahedron_volumes(breast.nodes_mm, breast.tetrahedra).min() > 0
+        assert np.all(edges_with_counts(breast.faces)[1] == 2)
+        assert facing(breast, Region.SKIN).mean() < -0.3
+        assert facing(breast, Region.CHEST_WALL).mean() > 0.8
+    assert np.abs(facing(alone, Region.CUT)).mean() < 0.35
+    # In a half chest the cut is no smooth band: it is the faces that the breast shares with the flank.
+    flank = boundary_faces(joined.half_chest.tetrahedra[len(joined.tetrahedra) :])
+    cut, own, flanks = (
+        set(map(frozenset, each)) for each in (joined.faces_of(Region.CUT), joined.faces, flank)
+    )
+    assert cut == own & flanks
 
 
 def test_a_real_cloud_meshes_to_its_listed_volume(real_data):

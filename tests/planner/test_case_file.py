@@ -44,12 +44,13 @@ def test_changed_physics_is_saved_and_the_forest_steps_aside_for_it(cloud_cases,
 def test_a_case_shows_the_excision_and_the_range_that_it_stored(kept_consultation, tmp_path):
     outcome = kept_consultation.current
     placement = outcome.levelled.placement
-    odd = replace(placement.excision, radius_mm=31.0, volume_ml=77.0, shares=placement.excision.shares[::-1])
+    wider = (placement.excision.specimens[0].widened(12),)
+    odd = replace(placement.excision, specimens=wider, percent=14.0, shares=placement.excision.shares[::-1])
     span = OutcomeRange(outcome.site.prepared.poses_mm["upright"], outcome.levelled.simulated_nodes_mm)
     outcome = outcome.with_change(placement=replace(placement, excision=odd), range=span)
     save_consultation(replace(kept_consultation, current=outcome), tmp_path / "c")
     back = load_consultation(tmp_path / "c").current
-    assert (back.summary()["cylinder_radius_mm"], back.summary()["excised_ml"]) == (31, 77)
+    assert (back.summary()["cylinder_radius_mm"], back.summary()["excised_percent"]) == (31, 14)
     assert np.array_equal(back.excision.shares, odd.shares)
     assert back.summary()["range"]["milder"]["nipple_shift_mm"] == 0
 

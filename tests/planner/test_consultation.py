@@ -81,13 +81,18 @@ def test_the_range_runs_from_milder_to_stronger(outcome):
 
 
 def test_the_position_map_agrees_with_a_plan_at_that_position(outcome):
-    change_mm = outcome.position_map()
+    turned_cm2 = outcome.position_map()
     nearest = np.linalg.norm(
         outcome.site.prepared.skin("supine").points_mm - outcome.levelled.tumor_mm("supine"), axis=1
     )
-    planned = predict(outcome.case, outcome.plan)
-    expected_mm = np.linalg.norm(planned.predicted.points_mm - planned.pre.points_mm, axis=1).mean()
-    assert change_mm[nearest.argmin()] == pytest.approx(expected_mm, rel=0.2)
+    expected_cm2 = predict(outcome.case, outcome.plan).measures.turned_cm2
+    assert turned_cm2[nearest.argmin()] == pytest.approx(expected_cm2, rel=0.2)
+    offsets = outcome.site.prepared.skin("supine").points_mm - outcome.site.nipple_mm
+    upper_outer, lower_pole = (
+        turned_cm2[np.linalg.norm(offsets - 45 * way @ outcome.site.axes[:2], axis=1).argmin()]
+        for way in np.array([[0.7, 0.7], [0, -1]])
+    )
+    assert lower_pole > 1.5 * upper_outer
 
 
 def test_the_position_map_is_that_of_the_outcomes_own_forest(outcome):
@@ -100,9 +105,9 @@ def test_the_position_map_is_that_of_the_outcomes_own_forest(outcome):
 
 def test_an_outcome_can_change_both_breasts_and_be_saved(outcome, tmp_path):
     case, plan = outcome.case, Plan("B", quadrant="LOQ", percent=15)
-    left, right = (predict(replace(case, side=side), plan) for side in ("left", "right"))
-    both = simulate(replace(left, changes=left.changes | right.changes))
-    assert simulate(left).measures.after.values["bra_mm"] > 3
+    left, right = (simulate(predict(replace(case, side=side), plan)) for side in ("left", "right"))
+    both = replace(left, changes=left.changes | right.changes)
+    assert left.measures.after.values["bra_mm"] > 3
     assert both.measures.after.values["bra_mm"] < 1
     save_consultation(Consultation(case, both), tmp_path / "both")
     assert load_consultation(tmp_path / "both").current.measures == both.measures

@@ -1,9 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
 from cli.main import main
 from formats.errors import InputError
-from planner import Plan
+from formats.surfaces import write_surface
+from planner import Plan, predict
+from planner.pairs import FITTED, validate
 from planner.pairs_index import read_pairs
+from regress.evaluation.entrants import NO_CHANGE
+from viewer.scenes.body import DrawnBody
 
 HEADER = "patient,before,after,side,pose,density,clock,from_nipple_mm,excised_percent,months,radiotherapy"
 ROW = "p1,scans/a.ply,scans/b.ply,left,upright,B,2.5,40,7.5,12,yes"
@@ -66,3 +72,62 @@ def test_the_command_refuses_early_what_it_could_not_finish_and_keeps_the_index(
         assert main(["study", "pairs", str(path), *options]) == 2
         assert words in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [path] and ROW in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "settings"),
+    [
+        ("Operation,Ring (mm)", "Round block,1 cm", {"operation": "round-block", "ring_mm": 10}),
+        ("Surgery,Closure", "ROUND-BLOCK,Concentric", {"operation": "round-block", "closure": "concentric"}),
+        ("operation,specimen,Other breast", ",Ball,yes", {"specimen": "ball", "other_breast": "match"}),
+        ("operation,Flap volume (mL)", "Chest wall flap,60", {"operation": "flap", "flap_ml": 60}),
+        ("operation,remove_nipple", "implant,No", {"operation": "implant", "remove_nipple": False}),
+        ("operation,remove_nipple,other_breast", "Mastectomy,n/a,no", {"operation": "mastectomy"}),
+        (
+            "second_clock,second_from_nipple_mm,second_diameter_mm",
+            "4:30,40,12",
+            {"second_clock_hour": 4.5, "second_from_nipple_mm": 40, "second_diameter_mm": 12},
+        ),
+    ],
+)
+def test_an_operation_and_its_settings_are_read_as_typed(tmp_path, columns, cells, settings):
+    (plain,) = read_pairs(index(tmp_path, HEADER, ROW))
+    (pair,) = read_pairs(index(tmp_path, f"{HEADER},{columns}", f"{ROW},{cells}"))
+    assert pair.plan == replace(plain.plan, **settings)
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "words"),
+    [
+        ("operation", "DIEP", "operation is one of"),
+        ("implant_ml", "300", "lumpectomy has no implant"),
+        ("Nipple sparing", "yes", "If it holds remove_nipple"),
+        ("Contralateral", "lift", "If it holds other_breast"),
+    ],
+)
+def test_a_setting_that_is_not_understood_is_refused(tmp_path, column, cell, words):
+    with pytest.raises(InputError, match=words):
+        read_pairs(index(tmp_path, f"{HEADER},{column}", f"{ROW},{cell}"))
+
+
+def test_the_healing_is_fitted_on_open_lumpectomies_only(tmp_path):
+    pairs = read_pairs(index(tmp_path, f"{HEADER},closure", f"{ROW},", f"{ROW.replace('p1', 'p2')},radial"))
+    with pytest.raises(InputError, match="open lumpectomies of at least two"):
+        validate(pairs, fit_healing=True)
+
+
+def test_another_operation_is_scored_by_the_simulator(tmp_path, kept_consultation, monkeypatch):
+    (pair,) = read_pairs(index(tmp_path, f"{HEADER},operation", f"{ROW},round block"))
+    outcome = predict(kept_consultation.case, pair.plan)
+    later = DrawnBody.of(outcome.case, "B").after(outcome)[0]
+    pair.after.parent.mkdir()
+    write_surface(pair.after, later.points_mm, later.triangles)
+    monkeypatch.setattr("planner.pairs.open_case", lambda *_, **__: outcome.case)
+    found = validate([pair])
+    summary = found.summary()
+    assert summary["answered_by_simulator"] == 1
+    assert summary["models"]["simulator"]["ratio_to_no_change"] < 0.5
+    (scores,) = found.scores
+    some_fitted = [scores, scores | {FITTED: scores[NO_CHANGE]}]
+    both = replace(found, pairs=[pair] * 2, scores=some_fitted, facts=found.facts * 2)
+    assert both.summary()["models"][FITTED]["ratio_to_no_change"] == 1

@@ -33,7 +33,7 @@ def test_the_tumor_lies_in_the_named_quadrant_and_the_skin_moves_most_there(
     outcome = predict(case, plan)
     assert np.sign(offset[2]) == expected[1]
     assert np.sign(offset @ outcome.site.axes[0]) * outward == expected[0]
-    assert np.sign(outcome.levelled.tumor_mm()[0] - outcome.levelled.nipple_on(outcome.pre)[0]) == expected[0]
+    assert np.sign(outcome.levelled.tumor_mm()[0] - outcome.levelled.nipple_before_mm[0]) == expected[0]
     peak = np.linalg.norm(outcome.levelled.predicted_mm - outcome.pre.points_mm, axis=1).argmax()
     assert outcome.levelled.wound_distance_mm()[case.breast.skin_nodes[peak]] < 20
     assert outcome.excision.percent == pytest.approx(7.5, abs=0.01)
@@ -47,7 +47,7 @@ def test_two_oclock_is_up_and_toward_her_left_on_both_sides(cloud_cases, side, q
     assert named == quadrant
     assert np.degrees(np.arctan2(offset @ across, offset[2])) == pytest.approx(60, abs=1)
     assert np.linalg.norm(offset) == pytest.approx(30, abs=1.5)
-    assert place(cloud_cases[side], cloud_cases[side].site("A"), plan).excision.radius_mm == 19
+    assert place(cloud_cases[side], cloud_cases[side].site("A"), plan).excision.half_width_mm == 19
 
 
 @given(st.integers(1, 48), st.integers(10, 50))

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cli.main import build_parser, main
-from cli.options import plan_from
+from cli.plan_options import plan_from
 from planner.plan import (
     LENGTH_FIELDS,
     LooksLikeCentimetres,

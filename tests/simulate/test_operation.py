@@ -9,8 +9,8 @@ from meshing.solid import Region
 from meshing.triangles import tetrahedron_volumes
 from simulate.estimate import estimate_terms
 from simulate.operation import USUAL_HEALING, operate
-from simulate.operations.base import Surgery
 from simulate.operations.excision import excise
+from simulate.operations.technique import Surgery
 from simulate.solver import equilibrium
 from simulate.solver.equilibrium import NotConverged
 
@@ -49,8 +49,8 @@ def test_the_cylinder_holds_the_asked_share_wherever_it_is(site, seed, percent):
 
 
 def test_the_cylinder_runs_from_muscle_to_skin_with_a_cylinders_volume(site):
-    excision = excise(site, Surgery(site.samples_mm.mean(axis=(0, 1)), radius_mm=15))
-    ends = site.ends_along(excision.surgery.tumor_mm, excision.axis)
+    excision = excise(site, Surgery(site.samples_mm.mean(axis=(0, 1)), reach_mm=15))
+    ends = site.ends_along(excision.surgery.tumor_mm, excision.specimens[0].axis)
     breast = site.prepared.breast
     assert np.isin(ends.nodes[0], breast.faces_of(Region.CHEST_WALL)).all()
     assert np.isin(ends.nodes[1], breast.skin_nodes).all()

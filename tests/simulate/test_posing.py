@@ -94,7 +94,8 @@ def test_every_pose_keeps_the_volume_and_stays_outside_the_chest(prepared):
         assert prepared.standing_body.term(Contact).gaps_mm(nodes).min() > -1
 
 
-def test_contact_is_what_keeps_a_heavy_breast_out_of_the_chest(prepared):
+def test_contact_is_what_keeps_a_heavy_breast_out_of_the_chest(drooping):
+    prepared = drooping.site("B").prepared
     heavy = replace(prepared.standing_body, weight_pa_mm=(0.0, 10.0, -20.0))
     gaps_mm = heavy.term(Contact).gaps_mm
     assert gaps_mm(settle(heavy.without(Contact), prepared.standing)).min() < -3

@@ -30,8 +30,8 @@ def of_surface(surface):
 def of_excision(excision):
     return {
         "centre_mm": excision.surgery.tumor_mm,
-        "axis": excision.axis,
-        "radius_mm": excision.radius_mm,
+        "axis": excision.specimens[0].axis,
+        "radius_mm": excision.half_width_mm,
         "volume_ml": excision.volume_ml,
     }
 

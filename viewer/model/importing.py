@@ -145,7 +145,7 @@ class Preview:
             )
         return f"{name}: {length_mm / 10:.1f} cm"
 
-    def scene(self, lesion: int = 0) -> Scene3D:
+    def scene(self, lesion: int | None = None) -> Scene3D:
         draft, markup = self.draft, self.draft.markup
         named = {"Notch": markup.notch_mm} | {
             f"{side.title()} nipple": at for side, at in markup.nipples_mm.items()
@@ -161,9 +161,8 @@ class Preview:
         marks = [Mark(name, at + np.array([0, 0, 15])) for name, at in points.items()]
         for number, tumor in enumerate(draft.tumors):
             beside = np.array([tumor.diameter_mm / 2 + 8, 0, 0])
-            layers.append(
-                balls(tumor.centroid_mm, tumor.diameter_mm / 2, TUMOR if number == lesion else _QUIET, 1, 0.8)
-            )
+            color = TUMOR if lesion in (number, None) else _QUIET
+            layers.append(balls(tumor.centroid_mm, tumor.diameter_mm / 2, color, 1, 0.8))
             marks += [Mark(str(number + 1), tumor.centroid_mm + beside)] * (len(draft.tumors) > 1)
         caption = side_caption(draft.side, *draft.caveats, POSE_WORDS[draft.pose])
         footer = _FOOTER * (draft.kind != "generic body")

@@ -24,7 +24,7 @@ class Ready:
 
     opened: "Opened"
     path: Path | None = None  # of the saved case that it still equals
-    lesion: int = 0
+    lesion: int | None = None
     inputs: tuple[Path, ...] = ()  # the files that it was made from
 
 
@@ -58,7 +58,7 @@ def from_case(
     if plan and lesion is not None and case.tumors:
         plan = replace(plan, lesion=lesion)
     outcome = predict(case, plan, progress=progress) if plan else None
-    return Ready(Opened.of(Consultation(case, outcome), progress), lesion=lesion or 0, inputs=inputs)
+    return Ready(Opened.of(Consultation(case, outcome), progress), lesion=lesion, inputs=inputs)
 
 
 def from_file(path: Path, progress: Progress, mesher: Child | None = None) -> Ready | ToImport:

@@ -15,7 +15,7 @@ from planner.follow_up import FollowUp
 from planner.placement import moved_to
 from planner.plan import Plan, PlanDoesNotFit
 from planner.predicting import predict
-from viewer.model.findings import USUAL_STEPS, Findings, Step
+from viewer.model.findings import USUAL_STEPS, Findings, Step, needs_simulator
 from viewer.model.history import History
 from viewer.scenes.body import DrawnBody
 
@@ -74,7 +74,8 @@ class Session:
         self._quick, self._slow = quick, slow
         self._listeners: list[Callable[[], object]] = []
         self._wanted: tuple[Step, ...] = ()
-        self._predicting = self._dragging = self._outdated = False
+        self._predicting: Plan | None = None
+        self._dragging = self._outdated = False
         self._step: Step | None = None
         self.mark_saved()
 
@@ -97,8 +98,17 @@ class Session:
         return self.findings if matches else None
 
     @property
+    def shown(self) -> Findings | None:
+        """The fresh findings or, so that a drag does not flicker, the last ones of the same operation."""
+        if self.fresh or not (self.findings and self.plan) or self.problem or self.halted:
+            return self.fresh
+        last, plan = self.findings.outcome.plan, self.plan
+        is_alike = (last.operation, last.other_breast) == (plan.operation, plan.other_breast)
+        return self.findings if is_alike else None
+
+    @property
     def busy(self) -> bool:
-        return self._predicting or self._step is not None
+        return self._predicting is not None or self._step is not None
 
     @property
     def unsaved(self) -> bool:
@@ -153,7 +163,7 @@ class Session:
     def use_model(self, model: str | Path) -> None:
         self.model, self._outdated = model, True
         self._quick.cancel()
-        self._predicting = False
+        self._predicting = None
         self._restart()
 
     def undo(self) -> None:
@@ -181,7 +191,7 @@ class Session:
     def cancel(self) -> None:
         self._quick.cancel()
         self._slow.cancel()
-        self._predicting, self._step = False, None
+        self._predicting, self._step = None, None
 
     def consultation(self) -> Consultation:
         """Waits for the plan's prediction if it is still to come. A refused plan is left out."""
@@ -206,7 +216,7 @@ class Session:
                 if missing and not self._dragging:
                     step = self._step = missing[0]
                     self._slow.submit(lambda progress: findings.after(step, progress=progress), self._stepped)
-            else:
+            elif not (self._dragging and needs_simulator(self.plan)):
                 self._predict(self.plan)
         self._tell()
 
@@ -221,23 +231,24 @@ class Session:
     def _restart(self, problem: str = "") -> None:
         self.problem, self.offer, self.halted, self._step = problem, None, "", None
         self._slow.cancel()
+        running = self._predicting
+        if running and running != self.plan and any(map(needs_simulator, filter(None, (running, self.plan)))):
+            self._quick.cancel()
+            self._predicting = None
         self.advance()
 
     def _predict(self, plan: Plan) -> None:
-        """One at a time and never cancelled by the next, or a steady drag would see no result at all."""
+        """One lumpectomy never cancels another, or a steady drag would see no result at all."""
         case, model, last = self.case, self.model, self.findings
 
         def job(progress: Progress) -> Findings | InputError:
             try:
-                outcome = predict(case, plan, model, progress)
-                if last and last.outcome.site is outcome.site:
-                    return Findings(outcome, last.body, poses=last.poses)
-                return Findings.of(outcome, progress)
+                return Findings.of(predict(case, plan, model, progress), progress, last)
             except InputError as error:
                 return error
 
         def done(result: Findings | InputError) -> None:
-            self._predicting = False
+            self._predicting = None
             if isinstance(result, Findings):
                 self.findings, self._outdated = result, False
             elif plan == self.plan:
@@ -245,7 +256,7 @@ class Session:
                 self.offer = result.nearest if isinstance(result, PlanDoesNotFit) else None
             self.advance()
 
-        self._predicting = True
+        self._predicting = plan
         self._quick.submit(job, done)
 
     def _stepped(self, findings: Findings) -> None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from meshing.distances import statistics
-from meshing.scan import Pose, Surface
+from meshing.scan import Pose
 from planner.follow_up import FollowUp, follow_up_distances
-from viewer.model import wording
-from viewer.model.findings import Findings
-from viewer.model.wording import Table
+from viewer.model import tables, wording
+from viewer.model.findings import Findings, Layers, needs_simulator
+from viewer.model.tables import Table
 from viewer.scenes.colors import ColorScale
-from viewer.scenes.excision import excision_layers, tumor_layer
+from viewer.scenes.excision import excision_layers, tumor_layers
 from viewer.scenes.scene import Layer, Scene3D, side_caption
 
 WAITING = "Simulating…"
@@ -45,129 +45,148 @@ class ViewSet:
     title: str = ""  # for views that are not about the current plan
 
 
+def after_scene(findings: Findings, title: str, layers: Layers) -> Scene3D:
+    """Every picture of her after surgery, so that none can lack these words."""
+    outcome = findings.outcome
+    scene = findings.body.scene(title, *layers, note=WAITING * (not layers))
+    words = {"by the simulator": outcome.predicted_by == "simulator", "illustration": outcome.is_illustration}
+    return replace(scene, caption=" · ".join([scene.caption, *filter(words.get, words)]))
+
+
 def plan_views(findings: Findings, overlay: str = "", follow_up: FollowUp | None = None) -> ViewSet:
-    """Pre with the cylinder, predicted, and post: the simulator's result, or her later scan."""
+    """Pre with the specimen, predicted, and post: the simulator's result, or her later scan.
+
+    An operation that no forest knows has one picture for predicted and simulated.
+    """
     outcome, body = findings.outcome, findings.body
-    after = [
-        body.layer(outcome.levelled.predicted),
-        *([body.layer(outcome.levelled.simulated)] if outcome.levelled.simulated else []),
-    ]
-    view_set = ViewSet([], wording.change_table(findings))
+    predicted, post = findings.predicted, findings.simulated
+    ratio = wording.specimen_ratio(outcome)
+    view_set = ViewSet([], tables.change_table(findings), ratio and f"The specimen is {ratio}.")
     if follow_up:
-        view_set, after = _against_scan(findings, follow_up, after[0], painted=bool(overlay))
+        view_set, predicted = _against_scan(findings, follow_up, painted=bool(overlay))
     elif overlay:
-        view_set, after = _overlaid(findings, overlay, after)
-    by = _PREDICTORS.get(outcome.predicted_by, " (own model)")
+        view_set, (predicted, post) = _overlaid(findings, overlay)
+    before = "Before" + ", with excision" * bool(outcome.excision.specimens)
+    is_single = needs_simulator(outcome.plan)
+    title = f"Predicted{_PREDICTORS.get(outcome.predicted_by, ' (own model)')}"
     scenes = [
-        body.scene("Before, with excision", body.before, *body.outline, *excision_layers(outcome)),
-        body.scene(f"Predicted{by}", after[0]),
-        body.scene(
-            "Post, her later scan" if follow_up else "Post, simulated",
-            *after[1:],
-            note=WAITING * (len(after) < 2),
-        ),
+        body.scene(before, body.before, *body.outline, *excision_layers(outcome)),
+        after_scene(findings, "After, simulated" if is_single else title, predicted),
     ]
     if follow_up:
-        scenes[2] = replace(
-            scenes[2], caption=side_caption(body.side, *outcome.case.caveats, "standing, as scanned")
-        )
+        later = Layer(follow_up.surface.points_mm, follow_up.surface.triangles, one_sided=True)
+        caption = side_caption(body.side, *outcome.case.caveats, "standing, as scanned")
+        scenes.append(replace(body.scene("Post, her later scan", later), caption=caption))
+    elif not is_single:
+        scenes.append(after_scene(findings, "Post, simulated", post))
     return replace(view_set, scenes=scenes)
 
 
-def _overlaid(findings: Findings, overlay: str, after: list[Layer]) -> tuple[ViewSet, list[Layer]]:
-    known = findings.outcome.point_fields()
+def printed_plan_views(findings: Findings, follow_up: FollowUp | None = None) -> ViewSet:
+    """Coloured by displacement, unless the breast is built anew and all of its skin moves."""
+    is_painted = follow_up or wording.keeps_contour(findings.outcome.plan)
+    return plan_views(findings, "displacement" if is_painted else "", follow_up)
+
+
+def _painted(findings: Findings, layers: Layers, values: np.ndarray, scale: ColorScale) -> Layers:
+    return findings.body.painted(layers[0], values, scale), *layers[1:]
+
+
+def _overlaid(findings: Findings, overlay: str) -> tuple[ViewSet, list[Layers]]:
+    known, after = findings.outcome.point_fields(), [findings.predicted, findings.simulated]
     fields = {name: known[f"{name}_mm"] for name in _PAINTED[overlay] if f"{name}_mm" in known}
     note = "Errors are against the simulator, not against real outcomes."
     if not fields:
         return ViewSet([], note="This overlay compares the forest with the simulator, and needs both."), after
     scale = ColorScale.covering(OVERLAYS[overlay], *fields.values())
     painted = [
-        findings.body.painted(layer, fields[name], scale)
-        for layer, name in zip(after, _PAINTED[overlay], strict=False)
+        layers and _painted(findings, layers, fields[name], scale)
+        for layers, name in zip(after, _PAINTED[overlay], strict=True)
     ]
-    table = wording.distance_table({name: statistics(values) for name, values in fields.items()})
+    table = tables.distance_table({name: statistics(values) for name, values in fields.items()})
     return ViewSet([], table, note * (overlay != "displacement"), scale), painted
 
 
-def _against_scan(
-    findings: Findings, follow_up: FollowUp, predicted: Layer, painted: bool
-) -> tuple[ViewSet, list[Layer]]:
+def _against_scan(findings: Findings, follow_up: FollowUp, painted: bool) -> tuple[ViewSet, Layers]:
     distances = follow_up_distances(findings.outcome, follow_up)
-    table = wording.distance_table({name: statistics(values) for name, values in distances.items()})
+    table = tables.distance_table({name: statistics(values) for name, values in distances.items()})
     note = f"Aligned on {follow_up.aligned_on}, with a residual of {follow_up.residual_mm:.1f} mm (RMS)."
-    scale = None
+    scale, predicted = None, findings.predicted
     if painted:
         scale = ColorScale.covering("Distance to her later scan", distances["predicted_to_follow_up"])
-        predicted = findings.body.painted(predicted, distances["predicted_to_follow_up"], scale)
-    later = Layer(follow_up.surface.points_mm, follow_up.surface.triangles, one_sided=True)
-    return ViewSet([], table, note, scale), [predicted, later]
+        predicted = _painted(findings, predicted, distances["predicted_to_follow_up"], scale)
+    return ViewSet([], table, note, scale), predicted
 
 
 def before_and_after(findings: Findings) -> list[Scene3D]:
     body, outcome = findings.body, findings.outcome
     title = f"After, {wording.when(outcome.plan)}" + " (first estimate)" * (not findings.has("simulation"))
-    return [body.scene("Before", body.before), body.scene(title, body.layer(outcome.levelled.after))]
+    return [body.scene("Before", body.before), after_scene(findings, title, findings.healed)]
 
 
 def fading(findings: Findings, share: float) -> Scene3D:
-    """The shape ``share`` of the way from before to after."""
-    before, after = before_and_after(findings)
+    """The shape ``share`` of the way from before to after. The scars show at the end."""
     if share in (0, 1):
-        return after if share else before
-    pre, healed = findings.outcome.levelled.pre, findings.outcome.levelled.after
-    between = Surface(pre.points_mm + share * (healed.points_mm - pre.points_mm), pre.triangles)
-    return findings.body.scene("Fading from before to after", findings.body.layer(between))
+        return before_and_after(findings)[int(share)]
+    between = findings.body.between(findings.healed[0], share)
+    return after_scene(findings, "Fading from before to after", (between,))
 
 
 def range_views(findings: Findings) -> ViewSet:
-    body, titles = findings.body, ("Milder", "Expected", "Stronger")
+    plan, titles = findings.outcome.plan, ("Milder", "Expected", "Stronger")
+    note = wording.range_basis(plan)
     if not findings.has("range"):
-        return ViewSet([body.scene(title, note=WAITING) for title in titles], note=wording.RANGE_BASIS)
-    milder, stronger = findings.outcome.levelled.ends_of_range
-    skins = milder.after, findings.outcome.levelled.after, stronger.after
+        return ViewSet([after_scene(findings, title, ()) for title in titles], note=note)
+    milder, stronger = findings.ends_of_range
     scenes = [
-        body.scene(f"{title} change", body.layer(skin)) for title, skin in zip(titles, skins, strict=True)
+        after_scene(findings, f"{title} change", layers)
+        for title, layers in zip(titles, (milder, findings.healed, stronger), strict=True)
     ]
-    return ViewSet(
-        scenes, [["", *titles], *wording.change_rows(findings.range_measures)], wording.RANGE_BASIS
-    )
+    return ViewSet(scenes, [["", *titles], *tables.change_rows(findings.range_measures, [plan] * 3)], note)
 
 
 def symmetry_views(findings: Findings) -> ViewSet:
     if not (measures := findings.measures):
         return ViewSet(before_and_after(findings), note=WAITING)
-    table = wording.symmetry_table(measures)
-    note = wording.symmetry_left_out(measures) or (
+    plan = findings.outcome.plan
+    table = tables.symmetry_table(measures, plan)
+    limit = wording.symmetry_limit(plan) + f" {wording.CONTOUR_BASIS}" * wording.keeps_contour(plan)
+    note = tables.symmetry_left_out(measures) or (
         "In brackets: the relative form. For scale, untreated breasts already differ by about 6 mm."
     )
-    return ViewSet(before_and_after(findings), table if len(table) > 1 else [], note)
+    return ViewSet(before_and_after(findings), table if len(table) > 1 else [], f"{limit}\n{note}")
 
 
 def compare_views(kept: Sequence[Findings]) -> ViewSet:
     scenes = []
     for number, each in enumerate(kept, 1):
-        plan = each.outcome.plan
-        scene = each.body.scene(f"Plan {number}", each.body.layer(each.outcome.levelled.after))
+        plan, scene = each.outcome.plan, after_scene(each, f"Plan {number}", each.healed)
         words = f"{plan.describe()}; density {plan.density}; {wording.when(plan)}"
         scenes.append(replace(scene, caption=f"{scene.caption}\n{words[0].upper()}{words[1:]}"))
-    return ViewSet(scenes, wording.plans_table(kept), title="Plans compared")
+    return ViewSet(scenes, tables.plans_table(kept), title="Plans compared")
 
 
 def map_views(findings: Findings) -> ViewSet:
     body, outcome = findings.body, findings.outcome
+    if outcome.plan.operation != "lumpectomy":
+        note = (
+            "This tab tries the same lumpectomy at other positions, with the forest, which knows no other "
+            "operation. Choose Lumpectomy to see it."
+        )
+        return ViewSet([body.scene("Before", body.before, *tumor_layers(outcome))], note=note)
     title = f"Removing {wording.removed(outcome)} at each position"
     note = (
-        "The colour at a spot is how far the skin would move on average, by "
-        "the forest, if the tumor lay under it."
+        "The colour at a spot is the area of skin whose slope would change by over 15°, "
+        "by the forest, if the tumor lay under it."
     )
     if outcome.predicted_by == "simulator":
         note += " This case is outside the forest's range, so the map is a rough guide only."
-    if findings.map_mm is None:
+    if findings.map_cm2 is None:
         return ViewSet([body.scene(title, body.before, note="Trying other positions…")], note=note)
-    scale = ColorScale.covering("Mean change of the breast's shape", findings.map_mm)
-    scale = replace(scale, low=min(float(np.floor(findings.map_mm.min())), scale.high / 2))
-    painted = body.painted(body.before, findings.map_mm, scale)
-    return ViewSet([body.scene(title, painted, tumor_layer(outcome))], note=note, scale=scale)
+    scale = ColorScale.covering("Turned area", findings.map_cm2, unit="cm²")
+    scale = replace(scale, low=min(float(np.floor(findings.map_cm2.min())), scale.high / 2))
+    painted = body.painted(body.before, findings.map_cm2, scale)
+    return ViewSet([body.scene(title, painted, *tumor_layers(outcome))], note=note, scale=scale)
 
 
 def poses_views(findings: Findings) -> ViewSet:
@@ -180,6 +199,11 @@ def poses_views(findings: Findings) -> ViewSet:
         bodies[pose].scene(title, bodies[pose].before, *excision_layers(outcome, pose))
         for pose, title in _POSE_TITLES.items()
     ]
+    note = (
+        f"The source is {outcome.case.breast.pose}; the other poses are simulated, and all are drawn head up."
+    )
+    if outcome.levelled.tumor_mm() is None:
+        return ViewSet(scenes, note=note)
     tumors = np.array([outcome.levelled.tumor_mm(pose) for pose in _POSE_TITLES])
     nipples = np.array([outcome.site.prepared.nipple_mm(pose) for pose in _POSE_TITLES])
     lengths = {
@@ -190,9 +214,5 @@ def poses_views(findings: Findings) -> ViewSet:
         [name, *(f"{wording.whole(mm)} mm" for mm in np.linalg.norm(each, axis=1))]
         for name, each in lengths.items()
     ]
-    note = (
-        f"The source is {outcome.case.breast.pose}; the other poses are "
-        "simulated, and all are drawn head up. "
-        "A real tumor can lie 30 mm from this: not for locating it at surgery."
-    )
+    note += " A real tumor can lie 30 mm from this: not for locating it at surgery."
     return ViewSet(scenes, [["", "Prone", "Supine", "Standing"], *rows], note)

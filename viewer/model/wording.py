@@ -1,47 +1,21 @@
-"""An outcome's numbers in words, for the window and for paper. Clinical lengths are whole millimetres."""
+"""An outcome in words, for the window and for paper. Nothing here is advice."""
 
-from collections.abc import Sequence
-from typing import Any
-
-from meshing.mri import Lesion
-from meshing.symmetry import TITLES
+from meshing.scan import other_side
 from planner.case import Case
-from planner.measures import Measures
-from planner.outcome import Outcome
+from planner.outcome import PUBLISHED_RATIOS, Outcome
 from planner.plan import Plan
 from planner.variations import MARGIN_MM, POSITION_MM
-from simulate.body.site import QUADRANT_NAMES
+from simulate.operations.technique import MASTECTOMIES
 from viewer.model.findings import Findings
 
-Table = list[list[str]]
-"""Rows of cells. The first row is the header."""
-
 MOST_LABEL_LETTERS = 60
-RANGE_BASIS = (
-    f"The range moves the tumor by {POSITION_MM:g} mm and the margin by "
-    f"{MARGIN_MM:g} mm, which is assumed, and "
-    "spans the studies of healing. It is no confidence interval, and is apart from the "
-    "forest's error against the simulator."
-)
 SHARE_BASIS = (
     "In one study, 84 % of women were very satisfied when under 10 % was removed, and 37 % above it."
 )
-DISTANCE_TITLES = {
-    "predicted_displacement": "Displacement, predicted",
-    "simulated_displacement": "Displacement, simulated",
-    "p2p": "Point to point, predicted against simulated",
-    "global_predicted_to_simulated": "Global, predicted to simulated",
-    "global_simulated_to_predicted": "Global, simulated to predicted",
-    "predicted_to_follow_up": "Global, predicted to her later scan",
-    "follow_up_to_predicted": "Global, her later scan to predicted",
-    "pre_to_follow_up": "Global, before to her later scan",
-    "follow_up_to_pre": "Global, her later scan to before",
-}
-_CHANGES = {
-    "nipple_shift_mm": ("Nipple shift", "mm"),
-    "deepest_dent_mm": ("Deepest dent", "mm"),
-    "volume_change_ml": ("Volume change", "mL"),
-}
+CONTOUR_BASIS = (
+    "The hollow is how far skin sinks below the skin around it; "
+    "the turned area is skin whose slope changes by over 15°."
+)
 
 
 def whole(value: float, signed: bool = False) -> str:
@@ -57,7 +31,63 @@ def when(plan: Plan) -> str:
 
 
 def removed(outcome: Outcome) -> str:
-    return f"{whole(outcome.excision.volume_ml)} mL, {outcome.excision.percent:.1f} %"
+    """A mastectomy has no share: the skin flaps that stay would make it read as a part of the breast."""
+    share = f", {outcome.excision.percent:.1f} %" * (outcome.plan.operation not in MASTECTOMIES)
+    return f"{whole(outcome.excision.volume_ml)} mL{share}"
+
+
+def added(outcome: Outcome) -> str:
+    """Empty where nothing is."""
+    added_ml = outcome.excision.added_ml
+    kind = "an implant" if outcome.plan.operation == "implant" else "a flap"
+    return f"{kind} of {whole(added_ml)} mL" if added_ml else ""
+
+
+def matched(outcome: Outcome) -> str:
+    """What a match does to the other breast."""
+    operation = outcome.changes[other_side(outcome.case.side)].placement.excision
+    return (
+        f"reduced by {operation.volume_ml:.0f} mL to match"
+        if operation.percent >= 3
+        else "lifted and reshaped to match"
+    )
+
+
+def specimen_ratio(outcome: Outcome, with_sources: bool = False) -> str:
+    """Empty where the outcome has none."""
+    if (ratio := outcome.specimen_ratio) is None:
+        return ""
+    medians = (f"{value:g}" + f" ({study})" * with_sources for study, value in PUBLISHED_RATIOS.items())
+    return (
+        f"{ratio:.1f} times the sphere of tumor and margin; "
+        f"published medians, with a 10 mm margin, are {' and '.join(medians)}"
+    )
+
+
+def keeps_contour(plan: Plan) -> bool:
+    """Otherwise a hollow or a dent would be measured against a shape that is meant to go."""
+    return plan.operation not in ("reduction", *MASTECTOMIES)
+
+
+def symmetry_limit(plan: Plan) -> str:
+    unseen = "a hollow" if keeps_contour(plan) else "a hollow or a scar"
+    return f"Symmetry measures do not see {unseen}."
+
+
+def range_basis(plan: Plan) -> str:
+    if plan.operation != "lumpectomy":
+        own = {"flap": ", and how much of the flap survives", "round-block": ""}
+        return (
+            "The range spans only healing and any radiotherapy"
+            f"{own.get(plan.operation, ', and how far the rebuilt breast settles')}. "
+            "The operation itself is not varied. It is no confidence interval."
+        )
+    cavity = " The open cavity runs from even shrinkage to sinking in depth." * (plan.closure == "open")
+    return (
+        f"The range moves the tumor by {POSITION_MM:g} mm and the margin by {MARGIN_MM:g} mm, "
+        f"which is assumed, and spans the studies of healing.{cavity} It is no confidence interval, "
+        "and is apart from the forest's error against the simulator."
+    )
 
 
 def source(case: Case) -> str:
@@ -67,90 +97,43 @@ def source(case: Case) -> str:
     return " · ".join([kind, f"breast {whole(case.breast.volume_ml)} mL", *unverified])
 
 
-def lesion_titles(tumors: tuple[Lesion, ...]) -> list[str]:
-    return [
-        f"Tumor {n}: {each.diameter_mm:.0f} mm, {each.volume_ml:.1f} mL" for n, each in enumerate(tumors, 1)
-    ]
+def figure(name: str, value: float) -> str:
+    return whole(value, signed=name == "volume_change_ml")
 
 
 def spread(findings: Findings, name: str) -> str:
     """Such as "4 to 9", over the milder, expected and stronger outcome."""
     values = sorted((getattr(measures, name) for measures in findings.range_measures), key=abs)
-    return " to ".join(dict.fromkeys([whole(values[0]), whole(values[-1])]))
+    return " to ".join(dict.fromkeys(figure(name, values[end]) for end in (0, -1)))
 
 
 def for_patient(findings: Findings) -> str:
-    outcome = findings.outcome
-    text = f"About {whole(outcome.excision.percent)} % of your {outcome.case.side} breast would be removed."
+    outcome, plan = findings.outcome, findings.outcome.plan
+    sentences = [_what_is_done(outcome)]
     if findings.range_measures:
-        text += (
-            f" The nipple may move {spread(findings, 'nipple_shift_mm')} mm, "
-            f"and the skin may dip {spread(findings, 'deepest_dent_mm')} mm."
-        )
-    return text + " Your own result may differ."
+        if keeps_contour(plan):
+            sentences += [f"A hollow {spread(findings, 'hollow_mm')} mm deep may form."]
+        if not plan.removes_nipple:
+            sentences += [f"The nipple may move {spread(findings, 'nipple_shift_mm')} mm."]
+    if len(outcome.changes) > 1:
+        sentences += [
+            f"Your {other_side(outcome.case.side)} breast would be operated on too: {matched(outcome)}."
+        ]
+    sentences += ["The pictures after surgery are an illustration."] * outcome.is_illustration
+    return " ".join([*sentences, "Your own result may differ."])
 
 
-def change_table(findings: Findings) -> Table:
-    rows = [["Change", "Expected", "Range"]]
-    for name, (title, unit) in _CHANGES.items():
-        expected = f"{whole(getattr(findings.measures, name))} {unit}" if findings.measures else "…"
-        rows.append([title, expected, f"{spread(findings, name)} {unit}" if findings.range_measures else "…"])
-    return rows
-
-
-def change_rows(columns: Sequence[Measures | None]) -> Table:
-    return [
-        [title, *(f"{whole(getattr(measures, name))} {unit}" if measures else "…" for measures in columns)]
-        for name, (title, unit) in _CHANGES.items()
-    ]
-
-
-def symmetry_table(measures: Measures) -> Table:
-    rows = [["Symmetry", "Before", "After", "Change"]]
-    for name, title in TITLES.items():
-        if (
-            name.endswith("_relative")
-            or name not in measures.before.values
-            or name not in measures.after.values
-        ):
-            continue
-        factor, unit = (1, "mm") if name.endswith("_mm") else (100, "%")
-        # The change is that of the rounded figures, so that each row adds up.
-        pair = [round(factor * each.values[name]) for each in (measures.before, measures.after)]
-        cells = [f"{whole(value)} {unit}" for value in pair]
-        relative = name.replace("_mm", "_relative")
-        for column, each in enumerate((measures.before, measures.after)):
-            if relative != name and relative in each.values:
-                cells[column] += f" ({whole(100 * each.values[relative])} %)"
-        rows.append([title, *cells, f"{whole(pair[1] - pair[0], True)} {unit.replace('%', 'points')}"])
-    return rows
-
-
-def symmetry_left_out(measures: Measures) -> str:
-    """A relative form is named only where its plain form is there."""
-    left_out = measures.after.left_out
-    named = [
-        name
-        for name in left_out
-        if not (name.endswith("_relative") and name.replace("_relative", "_mm") in left_out)
-    ]
-    return "\n".join(f"{TITLES[name]} is left out. {left_out[name]}" for name in named)
-
-
-def distance_table(distances: dict[str, Any]) -> Table:
-    """From the statistics that ``summary.json`` holds."""
-    return [["Distance (mm)", "Mean", "SD", "Max"]] + [
-        [DISTANCE_TITLES[name], *(f"{figures[key]:.2f}" for key in ("mean_mm", "sd_mm", "max_mm"))]
-        for name, figures in distances.items()
-        if name in DISTANCE_TITLES
-    ]
-
-
-def plans_table(kept: Sequence[Findings]) -> Table:
-    outcomes = [each.outcome for each in kept]
-    return [
-        ["", *(f"Plan {number}" for number in range(1, len(kept) + 1))],
-        ["Quadrant", *(QUADRANT_NAMES[outcome.quadrant] for outcome in outcomes)],
-        ["Removed", *map(removed, outcomes)],
-        *change_rows([each.measures for each in kept]),
-    ]
+def _what_is_done(outcome: Outcome) -> str:
+    plan, breast = outcome.plan, f"{outcome.case.side} breast"
+    goes = f"About {whole(outcome.excision.percent)} % of your {breast} would be removed"
+    if plan.operation in MASTECTOMIES:
+        goes = f"Your {breast} would be removed" + ", keeping the nipple" * (not plan.removes_nipple)
+    then = {
+        "lumpectomy": "",
+        "round-block": ", with a ring of skin around the areola",
+        "reduction": ", and the rest reshaped into a smaller breast",
+        "flap": ", and the space filled with tissue from beside or below it",
+        "mastectomy": ", and the chest closed flat",
+        "implant": f", and {added(outcome)} put in its place",
+    }
+    return f"{goes}{', including the nipple' * plan.removes_nipple}{then[plan.operation]}."

@@ -9,8 +9,7 @@ import pypdfium2
 
 from planner.follow_up import FollowUp
 from planner.outcome import DISCLAIMER, LEFT_OUT
-from simulate.body.site import QUADRANT_NAMES
-from viewer.model import view_sets, wording
+from viewer.model import tables, view_sets, wording
 from viewer.model.findings import Findings
 from viewer.reports.sheet import QUIET, Sheet
 from viewer.scenes.camera import Camera
@@ -38,20 +37,21 @@ class Report:
 def patient_pages(report: Report) -> bytes:
     findings = report.findings
     case, camera = findings.outcome.case, findings.body.camera()
-    sheet = Sheet(_subject(report), _FOOTNOTE)
-    sheet.section("How your breast may look after surgery")
+    sheet = Sheet(_subject(replace(report, kept=())), _FOOTNOTE)
+    is_flat = findings.outcome.plan.operation == "mastectomy"
+    sheet.section(f"How your {'chest' if is_flat else 'breast'} may look after surgery")
     sheet.paragraph(wording.for_patient(findings), 11, after=3)
-    sheet.views(view_sets.before_and_after(findings), camera, 72, 9.5)
+    sheet.views(view_sets.before_and_after(findings), camera, 63, 9.5)
     sheet.heading("It could be milder or stronger", 12)
     sheet.paragraph("Everyone heals differently. These pictures show a range, close up.", 10, after=2)
-    sheet.views(view_sets.range_views(findings).scenes, findings.body.camera(True), 56)
+    sheet.views(view_sets.range_views(findings).scenes, findings.body.camera(True), 48)
     sheet.heading("What these pictures cannot tell you", 12)
     lines = [
         "They are a computer simulation. They have not been checked against real operations.",
         *["They show a generic body, not a scan of you."] * case.generic,
         *["They are made from a scan of you lying down, so your shape may look unfamiliar."]
         * (case.breast.pose != "upright"),
-        f"They leave out {LEFT_OUT}.",
+        f"Lines mark roughly where scars would lie. The pictures leave out {LEFT_OUT}.",
         *["The effect of radiotherapy is a rough estimate."] * findings.outcome.plan.radiotherapy,
         "Removing all of the cancer comes first. Your surgeon may need to take more than is planned here.",
     ]
@@ -65,14 +65,10 @@ def record_pages(report: Report) -> bytes:
     sheet = Sheet(_subject(report), _FOOTNOTE)
     sheet.section("Simulation record")
     sheet.rows(_inputs(findings), first=0.2, header=False)
-    view_set = view_sets.plan_views(findings, "displacement")
+    view_set = view_sets.printed_plan_views(findings)
     sheet.views(_unwaiting(view_set).scenes, camera, 44)
     sheet.legend(view_set.scale)
-    sheet.rows(
-        wording.change_table(findings)
-        if findings.has("range")
-        else [row[:2] for row in wording.change_table(findings)]
-    )
+    sheet.rows([row if findings.has("range") else row[:2] for row in tables.change_table(findings)])
     if findings.measures:
         symmetry = view_sets.symmetry_views(findings)
         sheet.rows(symmetry.table)
@@ -96,11 +92,12 @@ def record_pages(report: Report) -> bytes:
         f"Predicted by: {model}. Simulator version {findings.outcome.case.simulator_version}, "
         "a finite-element model of healing."
     )
-    sheet.rows(wording.distance_table(findings.outcome.summary()["distances"]))
+    sheet.rows(tables.distance_table(findings.outcome.summary()["distances"]))
     sheet.paragraph(
         "Every error here is measured against the simulator, not against real surgical outcomes.", 7.5, QUIET
     )
-    sheet.paragraph(f"{wording.SHARE_BASIS} (PMID 14648728)", 7.5, QUIET)
+    if findings.outcome.plan.operation == "lumpectomy":
+        sheet.paragraph(f"{wording.SHARE_BASIS} (PMID 14648728)", 7.5, QUIET)
     if report.kept or report.follow_up:
         sheet.section("Other plans and follow-up")
     if report.kept:
@@ -145,22 +142,20 @@ def _add_views(
 
 def _subject(report: Report) -> str:
     """The label comes last, where one that reads from right to left cannot turn the date around."""
-    case = report.findings.outcome.case
+    case, shown = report.findings.outcome.case, (report.findings, *report.kept)
+    caveats = (*case.caveats, *["illustration"] * any(each.outcome.is_illustration for each in shown))
     label = " ".join(report.label.split())[: wording.MOST_LABEL_LETTERS]
-    caption = side_caption(case.side, *case.caveats, date.today().isoformat(), *filter(None, [label]))
+    caption = side_caption(case.side, *caveats, date.today().isoformat(), *filter(None, [label]))
     return caption.replace(case.side.upper(), f"{case.side.upper()} breast", 1)
 
 
-def _inputs(findings: Findings) -> wording.Table:
+def _inputs(findings: Findings) -> tables.Table:
     outcome, plan = findings.outcome, findings.outcome.plan
+    tumor = plan.describe().removesuffix(plan.describe_operation()).removesuffix("; ")
     return [
         ["Source", wording.source(outcome.case)],
-        ["Plan", plan.describe()],
-        ["Quadrant", f"{QUADRANT_NAMES[outcome.quadrant]} ({outcome.quadrant})"],
-        [
-            "Removed",
-            f"{wording.removed(outcome)} of the breast, as {outcome.excision.describe()}",
-        ],
+        *[["Plan", tumor]] * bool(tumor),
+        *tables.operation_rows(outcome),
         ["Breast density", plan.density],
         ["Shown", wording.when(plan) + ", without radiotherapy" * (not plan.radiotherapy)],
     ]

@@ -7,10 +7,10 @@ from formats.progress import Progress, portion, silent
 from formats.surfaces import write_surface
 from formats.writable import ResultFolder
 from planner.case_file import Consultation, save_consultation
-from planner.export import write_points, write_summary, write_surfaces
+from planner.export import write_incisions, write_points, write_summary, write_surfaces
 from planner.result_names import CASE, SUMMARY, result_names
 from viewer.model.findings import Findings
-from viewer.model.view_sets import plan_views
+from viewer.model.view_sets import printed_plan_views
 from viewer.reports.pages import Report, patient_pages, record_pages, write_pdf, write_picture
 
 
@@ -20,7 +20,8 @@ def write_results(
     """Returns what ``summary.json`` holds. A simulated outcome also gets its range and the patient's page."""
     assert consultation.current
     follow_up, simulated = consultation.follow_up, consultation.current.simulated is not None
-    folder.check([SUMMARY, *result_names(simulated, simulated, follow_up is not None)])
+    extras = follow_up is not None, len(consultation.current.changes) > 1
+    folder.check([SUMMARY, *result_names(simulated, simulated, *extras)])
     outcome = consultation.current.completed(portion(progress, 0, 0.3))
     consultation = replace(consultation, current=outcome)
     findings = Findings.of(outcome, portion(progress, 0.3, 0.6)).after("measures")
@@ -31,6 +32,7 @@ def write_results(
     progress(0.6, "Writing the results")
     with folder.writing() as scratch:
         write_surfaces(outcome, scratch)
+        write_incisions(outcome, scratch)
         if follow_up:
             marks = {"SIDE": outcome.case.side, "SHAPE": "follow_up"}
             write_surface(
@@ -44,7 +46,7 @@ def write_results(
         save_consultation(consultation, scratch / CASE)
         write_picture(
             report,
-            plan_views(findings, "displacement", follow_up),
+            printed_plan_views(findings, follow_up),
             findings.body.camera(),
             scratch / "views.png",
         )

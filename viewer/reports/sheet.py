@@ -10,7 +10,7 @@ import numpy as np
 from fpdf import FPDF, FontFace
 from PIL import Image
 
-from viewer.model.wording import Table
+from viewer.model.tables import Table
 from viewer.reports.fonts import USUAL_FAMILY, font_file, printable
 from viewer.scenes.camera import Camera
 from viewer.scenes.colors import ColorScale

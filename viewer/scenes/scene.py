@@ -14,6 +14,7 @@ Color = tuple[float, float, float]
 SKIN: Color = (0.87, 0.82, 0.77)  # like unglazed clay, and no one's own colour
 TUMOR: Color = (0.80, 0.16, 0.22)
 WOUND: Color = (0.98, 0.62, 0.12)
+SCAR: Color = (0.55, 0.27, 0.33)
 MARKER: Color = (0.11, 0.55, 0.85)
 BACKDROP = "#33404d"
 

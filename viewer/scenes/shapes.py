@@ -17,7 +17,7 @@ def grid_triangles(rows: int, columns: int) -> np.ndarray:
 
 
 def balls(
-    centres_mm: np.ndarray, radius_mm: float, color: Color, lift: int = 0, opacity: float = 1.0
+    centres_mm: np.ndarray, radius_mm: float | np.ndarray, color: Color, lift: int = 0, opacity: float = 1.0
 ) -> Layer:
     down, around = np.meshgrid(
         np.linspace(0, np.pi, 12), np.arange(_AROUND) * 2 * np.pi / _AROUND, indexing="ij"
@@ -27,19 +27,23 @@ def balls(
     )
     centres = np.reshape(centres_mm, (-1, 1, 3))
     triangles = grid_triangles(12, _AROUND) + len(ball) * np.arange(len(centres))[:, None, None]
-    points = (centres + radius_mm * ball).reshape(-1, 3)
+    points = (centres + np.reshape(radius_mm, (-1, 1, 1)) * ball).reshape(-1, 3)
     return Layer(points, triangles.reshape(-1, 3), color, opacity, lift, np.tile(ball, (len(centres), 1)))
 
 
 def loop(points_mm: np.ndarray, radius_mm: float, color: Color, lift: int = 0) -> Layer:
     """A thin tube along a closed curve, (points, 3)."""
-    along = unit(np.roll(points_mm, -1, axis=0) - np.roll(points_mm, 1, axis=0))
-    out = unit(np.cross(along, points_mm - points_mm.mean(axis=0)))
+    return tube(np.vstack([points_mm, points_mm[:1]]), points_mm.mean(axis=0), radius_mm, color, lift)
+
+
+def tube(points_mm: np.ndarray, aside_mm: np.ndarray, radius_mm: float, color: Color, lift: int = 0) -> Layer:
+    """Along an open curve, which never heads for the point ``aside_mm``."""
+    along = unit(np.gradient(points_mm, axis=0))
+    out = unit(np.cross(along, points_mm - aside_mm))
     angles = np.arange(6)[:, None] * np.pi / 3
     normals = np.cos(angles) * np.cross(along, out)[:, None] + np.sin(angles) * out[:, None]
-    closed = np.arange(len(points_mm) + 1) % len(points_mm)
-    points = (points_mm[:, None] + radius_mm * normals)[closed].reshape(-1, 3)
-    return Layer(points, grid_triangles(len(closed), 6), color, 1.0, lift, normals[closed].reshape(-1, 3))
+    points = (points_mm[:, None] + radius_mm * normals).reshape(-1, 3)
+    return Layer(points, grid_triangles(len(points_mm), 6), color, 1.0, lift, normals.reshape(-1, 3))
 
 
 def octahedra(centres_mm: np.ndarray, radius_mm: float) -> tuple[np.ndarray, np.ndarray]:

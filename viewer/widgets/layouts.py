@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLayout,
     QPushButton,
@@ -49,6 +50,19 @@ def form(*fields: tuple[str, QWidget], spacing: int = 3) -> QFormLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     for words, field in fields:
         layout.addRow(label(words, wrap=False), field)
+    return layout
+
+
+def titled(*fields: tuple[str, QWidget]) -> QGridLayout:
+    """Side by side, each field under its words."""
+    layout = QGridLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(1)
+    layout.setHorizontalSpacing(3)
+    for across, (words, field) in enumerate(fields):
+        layout.addWidget(label(words, "quiet", wrap=False), 0, across)
+        layout.addWidget(field, 1, across)
+        field.setMaximumWidth(120)
     return layout
 
 

@@ -13,7 +13,7 @@ from formats.surfaces import SURFACE_SUFFIXES
 from formats.writable import ResultFolder
 from planner.case_file import save_consultation
 from planner.case_name import CASE_SUFFIX
-from planner.export import earlier_surfaces, write_surfaces
+from planner.export import earlier_surfaces, write_incisions, write_surfaces
 from planner.follow_up import FollowUp, load_follow_up
 from viewer.model.findings import USUAL_STEPS
 from viewer.model.session import Session
@@ -114,6 +114,7 @@ class CaseFiles(QObject):
             with ResultFolder(Path(name), earlier_surfaces, self.inputs).writing() as scratch:
                 for suffix in SURFACE_SUFFIXES:
                     write_surfaces(findings.outcome, scratch, suffix)
+                write_incisions(findings.outcome, scratch)
 
         self._worker.submit(
             job, lambda _: self.told.emit("Surfaces saved as VTP, PLY and STL, in LPS millimetres.")

@@ -24,7 +24,7 @@ class CaseView(QStackedWidget):
     changed = Signal()
 
     def __init__(
-        self, opened: Opened, actions: Actions, model: str | Path, path: Path | None, lesion: int
+        self, opened: Opened, actions: Actions, model: str | Path, path: Path | None, lesion: int | None
     ) -> None:
         super().__init__()
         self._actions = actions

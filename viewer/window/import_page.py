@@ -16,35 +16,34 @@ from meshing.orientation import Contradiction
 from planner.source import Answers
 from viewer.model.importing import LANDMARKS, ROOM, Preview, in_plain_words, raw_view
 from viewer.model.opening import ToImport
-from viewer.model.wording import lesion_titles
 from viewer.scenes.camera import Camera
 from viewer.scenes.scene import MARKER, Pick
 from viewer.scenes.shapes import balls
-from viewer.widgets.choice import Choice
 from viewer.widgets.controls import Segments, say
 from viewer.widgets.layouts import button, column, framed, row, scrolling, shares
 from viewer.widgets.style import label
 from viewer.widgets.views import LinkedViews
 from viewer.widgets.worker import Worker
 from viewer.window.import_form import ImportForm
+from viewer.window.lesion_choice import LesionChoice
 
 
 class ImportPage(QWidget):
-    confirmed = Signal(object, int, object)
-    """The ``Preview``, which of its tumors to plan on, and the files that were read."""
+    confirmed = Signal(object, object, object)
+    """The ``Preview``, which of its tumors to plan on (None for all), and the files that were read."""
     cancelled = Signal()
 
     def __init__(self, arrival: ToImport, worker: Worker, mesher: Callable[[], Child]) -> None:
         super().__init__()
         self._source, self._worker, self._nipple = arrival.source, worker, arrival.answers.nipple
-        self._first_lesion = arrival.plan.lesion if arrival.plan else 0
+        self._first_lesion = arrival.plan.lesion if arrival.plan else None
         self._inputs, self._mesher = list(arrival.inputs), mesher
         self.preview: Preview | None = None
         self._held: Pick | None = None
         self.form = ImportForm(arrival.source, arrival.answers, arrival.best)
         self.overrule = QCheckBox("I am sure: overrule the anatomy check.\nEvery picture will say so.")
         self.warnings = label(role="warning")
-        self.lesion = Choice("Tumor to plan on")
+        self.lesion = LesionChoice("Tumor to plan on")
         self.landmarks_button = button("Load landmarks…", self._load_landmarks)
         self.confirm_button = button("Continue", self._confirm, "primary")
         self.message, self.length = label(role="warning"), label(role="heading")
@@ -132,17 +131,14 @@ class ImportPage(QWidget):
             self.preview = result
             self.length.setText(f"{result.length_to_check()}. Check it with a tape.")
             if is_first:
-                self.lesion.clear()
-                self.lesion.addItems(lesion_titles(result.draft.tumors))
-                if self._first_lesion < self.lesion.count():
-                    self.lesion.setCurrentIndex(self._first_lesion)
+                self.lesion.show_tumors(result.draft.tumors, self._first_lesion)
                 self.tool.show_value(None)
         self._draw(Camera.framing(self.preview.body.points_mm, ROOM) if self.preview and is_first else None)
         self._enable()
 
     def _draw(self, camera: Camera | None = None) -> None:
         if self.preview:
-            self.views.show_scenes([self.preview.scene(self.lesion.currentIndex())], camera)
+            self.views.show_scenes([self.preview.scene(self.lesion.number)], camera)
 
     def _enable(self) -> None:
         movable = self.preview.movable if self.preview else []
@@ -165,7 +161,7 @@ class ImportPage(QWidget):
     def _hold(self, pick: Pick) -> None:
         if self.preview:
             self._held = pick
-            scene = self.preview.scene(self.lesion.currentIndex())
+            scene = self.preview.scene(self.lesion.number)
             self.views.show_scenes(
                 [replace(scene, layers=(*scene.layers, balls(pick.point_mm, 3.5, MARKER, 1, 0.7)))]
             )
@@ -186,4 +182,4 @@ class ImportPage(QWidget):
                 say(self.message, in_plain_words(str(error)))
 
     def _confirm(self) -> None:
-        self.confirmed.emit(self.preview, max(self.lesion.currentIndex(), 0), tuple(self._inputs))
+        self.confirmed.emit(self.preview, self.lesion.number, tuple(self._inputs))

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -159,10 +160,11 @@ class MainWindow(QMainWindow):
         was_active = self.isActiveWindow()
         if isinstance(arrival, opening.ToImport):
             page = ImportPage(arrival, self.loader, self.loader.started_mesher)
+            plan = arrival.plan and replace(arrival.plan, lesion=None)  # The page asks which.
             page.confirmed.connect(
                 lambda preview, lesion, inputs: self._submit(
                     lambda progress, mesher: opening.from_case(
-                        preview.meshed(progress, mesher), progress, arrival.plan, lesion, inputs
+                        preview.meshed(progress, mesher), progress, plan, lesion, inputs
                     )
                 )
             )

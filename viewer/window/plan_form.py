@@ -1,10 +1,10 @@
 """The plan in a surgeon's words. A place or an amount given one way clears the other ways of giving it."""
 
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from formats.errors import InputError
 from formats.quantities import typed_number
@@ -14,13 +14,15 @@ from planner.report_text import ReportReading
 from simulate.body.site import Quadrant
 from simulate.body.tissue import DENSITIES
 from simulate.operations.excision import SIZES_PERCENT
-from viewer.model.wording import lesion_titles
-from viewer.widgets.choice import Choice
+from simulate.operations.technique import MASTECTOMIES
 from viewer.widgets.controls import HourField, LengthField, NumberField, Segments
-from viewer.widgets.layouts import button, column, row
+from viewer.widgets.layouts import button, column, row, shares, titled
 from viewer.widgets.style import label
 from viewer.window.clock_face import ClockFace
+from viewer.window.lesion_choice import LesionChoice
+from viewer.window.operation_form import OperationForm
 from viewer.window.report_dialog import ReportDialog
+from viewer.window.second_focus import SecondFocus
 
 _PLACE = ("clock_hour", "from_nipple_mm", "depth_mm")
 _DENSITY_WORDS = (
@@ -39,13 +41,13 @@ class PlanForm(QWidget):
     edited = Signal(str)
     """With the name of the field that is being typed in, or nothing after a click."""
 
-    def __init__(self, case: Case, lesion: int = 0) -> None:
+    def __init__(self, case: Case, lesion: int | None = None) -> None:
         super().__init__()
         self._case = case
         self.report_button = button("Paste the &report…", self._ask_report)
         self.density = Segments({density: density for density in DENSITIES}, "Breast density")
-        self.lesion = Choice("Tumor in the MRI", lesion_titles(case.tumors))
-        self.lesion.setCurrentIndex(lesion)
+        self.lesion = LesionChoice("Tumor in the MRI")
+        self.lesion.show_tumors(case.tumors, lesion)
         self.face = ClockFace(case.side)
         self.sizes = Segments({percent: name.title() for name, percent in SIZES_PERCENT.items()}, "Size")
         self.fields = {
@@ -60,6 +62,7 @@ class PlanForm(QWidget):
         self.fields["margin_mm"].show_value(Plan.margin_mm)
         self.fields["months"].show_value(Plan.months)
         self.radiotherapy = QCheckBox("Radiotherapy (weak evidence)")
+        self.second, self.operation = SecondFocus(), OperationForm(case.other is not None)
         self._lay_out()
         self._echo(None)
         self.density.chosen.connect(lambda: self.edited.emit(""))
@@ -67,40 +70,49 @@ class PlanForm(QWidget):
         self.lesion.activated.connect(self._choose_lesion)
         self.face.chosen.connect(self._choose_quadrant)
         self.sizes.chosen.connect(self._choose_size)
+        self.second.edited.connect(self._changed)
+        self.operation.edited.connect(self._changed)
         for name, field in self.fields.items():
             field.textEdited.connect(lambda _, name=name: self._typed(name))
 
     def plan(self) -> Plan:
         """Raises ``Unfinished`` or another ``InputError``, which says what to do next."""
-        values = {name: field.value() for name, field in self.fields.items()}
+        fields = self.fields | self.second.fields_in_use
+        values: dict[str, Any] = {name: field.value() for name, field in fields.items()}
         hour, distance_mm = values["clock_hour"], values["from_nipple_mm"]
-        labelled = bool(self._case.tumors)
+        optional = bool(self._case.tumors) or self.operation.name in MASTECTOMIES
         missing = {
             "breast density": self.density.value is None,
-            "the tumor's place": not (labelled or self.face.quadrant)
+            "the tumor's place": not (optional or self.face.quadrant)
             and hour is None
             and distance_mm is None,
             "the clock hour": hour is None and distance_mm is not None,
             "the distance from the nipple": distance_mm is None and hour is not None,
-            "its size": not labelled and values["percent"] is None and values["diameter_mm"] is None,
+            "its size": not optional and values["percent"] is None and values["diameter_mm"] is None,
+            "the second focus's hour, distance and size": any(
+                values[name] is None for name in self.second.fields_in_use
+            ),
             "the margin": values["margin_mm"] is None,
             "the months": values["months"] is None,
         }
         if any(missing.values()):
             raise Unfinished(f"Still needed: {', '.join(name for name, lacks in missing.items() if lacks)}.")
-        lengths = [
-            name for name in LENGTH_FIELDS if values[name] is not None and self.fields[name].isEnabled()
-        ]
+        settings = self.operation.values()
+        typed = {
+            name: field.text()
+            for name, field in (fields | self.operation.fields_in_use).items()
+            if name in LENGTH_FIELDS and field.text().strip() and field.isEnabled()
+        }
         try:
-            typed_lengths_mm({name: self.fields[name].text() for name in lengths})
+            typed_lengths_mm(typed)
         except LooksLikeCentimetres as doubt:
             raise Unfinished(str(doubt)) from doubt  # No error: she may be halfway through typing 50.
         return Plan(
             self.density.value,
             self.face.quadrant,
             radiotherapy=self.radiotherapy.isChecked(),
-            lesion=max(self.lesion.currentIndex(), 0),
-            **values,  # type: ignore[arg-type]
+            lesion=self.lesion.number,
+            **values | settings,
         )
 
     def show_plan(self, plan: Plan | None) -> None:
@@ -110,7 +122,9 @@ class PlanForm(QWidget):
         self.face.show_place(plan.quadrant if plan else None)
         self.density.show_value(plan.density if plan else self._case.proposed_density)
         self.radiotherapy.setChecked(bool(plan and plan.radiotherapy))
-        self.lesion.setCurrentIndex(plan.lesion if plan else 0)
+        self.lesion.show_tumors(self._case.tumors, plan.lesion if plan else None)
+        self.second.show_plan(plan)
+        self.operation.show_plan(plan)
         self._echo(plan)
 
     def _lay_out(self) -> None:
@@ -125,31 +139,26 @@ class PlanForm(QWidget):
             place.addSpacing(2)
             self.fields[name].setFixedWidth(104)
             self.fields[name].setToolTip("As at ultrasound, with her lying on her back")
-        amount = QGridLayout()
-        amount.setVerticalSpacing(1)
-        amount.setHorizontalSpacing(3)
         titles = {"diameter_mm": "Tumor, mm", "margin_mm": "Margin, mm", "percent": "or share, %"}
-        for place_across, (name, title) in enumerate(titles.items()):
-            amount.addWidget(label(title, "quiet", wrap=False), 0, place_across)
-            amount.addWidget(self.fields[name], 1, place_across)
-            self.fields[name].setMaximumWidth(120)
+        amount = titled(*((title, self.fields[name]) for name, title in titles.items()))
         self.setLayout(
             column(
                 self.report_button,
-                5,
-                label("Breast density", "heading"),
-                self.density,
-                5,
+                2,
+                shares(row(label("Density", "heading", wrap=False), self.density), 0, 1),
+                2,
                 label("Where the tumor is", "heading"),
                 self.lesion,
                 row(self.face, None, place),
-                5,
                 label("How much is removed", "heading"),
                 amount,
                 self.sizes,
-                5,
-                label("Healing", "heading"),
-                row(self.fields["months"], label("months after surgery", wrap=False), None),
+                self.second,
+                2,
+                label("Operation", "heading"),
+                self.operation,
+                2,
+                row(label("Healing", "heading", wrap=False), self.fields["months"], "months", None),
                 self.radiotherapy,
                 spacing=5,
             )
@@ -194,6 +203,7 @@ class PlanForm(QWidget):
         for name in (*_PLACE, "diameter_mm"):
             self.fields[name].show_value(getattr(reading, name))
         self._clear("percent")
+        self.second.show_plan(None)
         by_quadrant = (
             reading.clock_hour is None and reading.from_nipple_mm is None and reading.depth_mm is None
         )
@@ -219,4 +229,6 @@ class PlanForm(QWidget):
         placed = self.face.quadrant or any(self.fields[name].text() for name in _PLACE)
         for name, is_given in (("clock_hour", placed), ("from_nipple_mm", placed), ("diameter_mm", share)):
             self.fields[name].setPlaceholderText("MRI" if self._case.tumors and not is_given else "")
+        has_several = len(self._case.tumors) > 1 and self.lesion.number is None and not placed
+        self.operation.show_foci(has_several or self.second.present.isChecked())
         self.fields["margin_mm"].setEnabled(not share or not self.fields["margin_mm"].text())

@@ -4,8 +4,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from formats.errors import InputError
+from planner.outcome import Outcome
 from planner.plan import Plan
-from simulate.body.site import QUADRANT_NAMES
 from viewer.model import wording
 from viewer.model.importing import in_plain_words
 from viewer.model.session import Session
@@ -18,11 +18,11 @@ from viewer.window.plan_form import PlanForm, Unfinished
 from viewer.window.result_tabs import ResultTabs
 from viewer.window.side_panels import SidePanels
 
-_ROOM_FOR_ALL_PX = 1260
+_ROOM_FOR_ALL_PX, _ROOM_FOR_WARNINGS_PX = 1260, 600
 
 
 class PlanPage(QWidget):
-    def __init__(self, session: Session, actions: Actions, lesion: int = 0) -> None:
+    def __init__(self, session: Session, actions: Actions, lesion: int | None = None) -> None:
         super().__init__()
         self._session, case = session, session.case
         self._plan_in_form: Plan | None = None
@@ -66,20 +66,17 @@ class PlanPage(QWidget):
             self._plan_in_form = session.plan
             self.form.show_plan(session.plan)
         # The last figure stays, greyed, until the next one comes, so that a drag does not flicker.
-        shown = findings or (session.findings if session.plan and session.busy else None)
+        shown = session.shown
         self.removed.setText(wording.removed(shown.outcome) if shown else "– mL, – %")
         self.removed.setEnabled(findings is not None)
         self.gauge.show_share(shown.outcome.excision.percent if shown else None)
-        self.detail.setText(
-            f"removed, {QUADRANT_NAMES[shown.outcome.quadrant]} quadrant"
-            if shown
-            else self._prompt or "removed"
-        )
+        self.gauge.setVisible(self.form.operation.name == "lumpectomy")  # Its marks are a lumpectomy's.
+        self.detail.setText(_detail(shown.outcome) if shown else self._prompt or "removed")
         say(self.problem, session.problem or session.halted)
         self.offer_button.setVisible(session.offer is not None)
         self.resume_button.setVisible(bool(session.halted))
         warnings = shown.outcome.warnings if shown else session.case.warnings
-        say(self.warnings, "\n".join(map(in_plain_words, warnings)))
+        say(self.warnings, " ".join(map(in_plain_words, warnings)))
         for name, each in self.buttons.items():
             each.setEnabled(self._actions[name].isEnabled())
         self.results.refresh()
@@ -93,6 +90,10 @@ class PlanPage(QWidget):
         is_alone = not self.panels.isHidden() and self.width() < _ROOM_FOR_ALL_PX
         self.results.setHidden(is_alone)
         self.panels.setMaximumWidth(_ROOM_FOR_ALL_PX if is_alone else self.panels.minimumWidth())
+        # Under the form they are out of sight until it is scrolled, so they go there only for want of room.
+        has_room = self.height() > _ROOM_FOR_WARNINGS_PX and not is_alone
+        if (place := self.results.footnotes if has_room else self._under_form).indexOf(self.warnings) < 0:
+            place.addWidget(self.warnings)
 
     def _lay_out(self) -> None:
         self.source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -108,7 +109,8 @@ class PlanPage(QWidget):
             margin=12,
             spacing=3,
         )
-        fields = scrolling(column(self.form, 2, self.warnings, None, margin=12))
+        self._under_form = column(self.warnings)
+        fields = scrolling(column(self.form, 2, self._under_form, None, margin=12))
         card = framed(column(framed(column(fields), "bar"), share, margin=1, spacing=0))
         card.setFixedWidth(288)
         self.setLayout(
@@ -129,3 +131,16 @@ class PlanPage(QWidget):
             problem = str(error)
         self._plan_in_form = plan
         self._session.set_plan(plan, gesture, problem)
+
+
+def _detail(outcome: Outcome) -> str:
+    """What follows the figure of how much is removed."""
+    place, added = outcome.place_in_words, wording.added(outcome)
+    parts = [
+        "removed",
+        place and f"tumor {'at ' * place[0].isdigit()}{place}",
+        added and f"{added} added",
+        len(outcome.changes) > 1 and f"other breast {wording.matched(outcome)}",
+        outcome.is_illustration and "illustration",
+    ]
+    return " · ".join(part for part in parts if part)

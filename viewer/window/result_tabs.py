@@ -88,14 +88,12 @@ class ResultTabs(QWidget):
     def refresh(self) -> None:
         session = self._session
         content = (session.findings, session.kept, session.follow_up, self.tab, self.overlay.key)
-        state = (*content, session.plan is None, session.problem, session.halted)
+        state = (*content, session.shown, session.plan is None, session.problem, session.halted)
         if state != self._shown:
             self._shown = state
             self._show(self._view_set())
         # A drag comes here at each move of the mouse, so only words change.
-        stale = (
-            session.findings and session.plan and not (session.fresh or session.problem or self._comparing)
-        )
+        stale = session.shown and not (session.fresh or self._comparing)
         scenes = [
             replace(scene, title=scene.title + " (out of date)" * bool(stale))
             for scene in self.view_set.scenes
@@ -144,20 +142,23 @@ class ResultTabs(QWidget):
         self._numbers = shares(row(column(row(self.table, None), None), beside, margin=10), 0, 1)
         card = framed(self._numbers)
         # Tall enough for most tables, so that the views do not jump as numbers arrive.
-        card.setMinimumHeight(116)
+        card.setMinimumHeight(126)
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.setLayout(column(row(self.tabs, None, self.close_up, self.preset), self.views, card))
+        self.footnotes = column()
+        top = row(self.tabs, None, self.close_up, self.preset)
+        self.setLayout(column(top, self.views, card, self.footnotes))
         self.setProperty("fills", True)
 
     def _view_set(self) -> ViewSet:
         session, findings = self._session, self._session.findings
         if self._comparing:
             return view_sets.compare_views(session.kept)
-        if findings is None or session.problem or session.plan is None:
+        if findings is None or session.shown is None:
             # An earlier plan's picture would pass for this one's.
             body = findings.body if findings else session.first_body
             waiting = session.plan and not (session.problem or session.halted)
-            note = "Preparing the breast…" if waiting else "No result for this plan yet."
+            work = view_sets.WAITING if findings else "Preparing the breast…"
+            note = work if waiting else session.problem or "No result for this plan yet."
             return ViewSet(
                 [
                     body.scene("Before" if findings else "As given", body.before),
@@ -178,7 +179,9 @@ class ResultTabs(QWidget):
             return ViewSet(view_sets.before_and_after(findings), note=hint)
         if self.tab == "plan":
             view_set = view_sets.plan_views(findings, self.overlay.key, self._session.follow_up)
-            return replace(view_set, note=view_set.note or _DRAG_HINT * (view_set.scale is None))
+            is_plain = not (self.overlay.key or self._session.follow_up)
+            hint = _DRAG_HINT * (is_plain and findings.outcome.quadrant is not None)
+            return replace(view_set, note=f"{view_set.note}\n{hint}".strip())
         return _VIEW_SETS[self.tab](findings)
 
     def _aim(self) -> None:
@@ -190,10 +193,12 @@ class ResultTabs(QWidget):
         self.tabs.setCurrentIndex(0)
 
     def _grabs(self, pick: Pick) -> bool:
-        findings = self._session.findings
-        if not findings or self._session.problem or self.tab not in ("plan", "map") or pick.view:
+        findings = self._session.shown
+        if not findings or self.tab not in ("plan", "map") or pick.view:
             return False
-        across = self.views.camera.axes[:2] @ (findings.outcome.levelled.tumor_mm() - pick.point_mm)
+        if (tumor_mm := findings.outcome.levelled.tumor_mm()) is None:
+            return False
+        across = self.views.camera.axes[:2] @ (tumor_mm - pick.point_mm)
         on_breast = (
             nearest_on_surface(findings.outcome.levelled.pre, pick.point_mm[None]).distance_mm[0] < _GRAB_MM
         )

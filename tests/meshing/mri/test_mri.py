@@ -8,6 +8,7 @@ import pytest
 from formats.errors import InputError
 from formats.volumes import LabelVolume, read_label_volume
 from meshing.mri import LabelRoles, recognise_roles, segmented_chest, tumors_on
+from meshing.mri.lesions import find_lesions
 from meshing.solid import Region
 
 ROLES = LabelRoles(tissue=(1,), muscle=(2,), malignant=(3,), benign=(4,))
@@ -152,3 +153,18 @@ def test_a_real_tumor_is_where_the_index_lists_it_and_inside_its_breast(real_dat
     assert tumor.volume_ml == pytest.approx(float(listed_ml), abs=0.1)
     solid = mri.solid("left")
     assert solid.inside[tuple(np.rint((tumor.centroid_mm - solid.origin_mm) / solid.spacing_mm).astype(int))]
+
+
+def test_a_lesions_balls_hold_all_its_voxels_and_little_more():
+    volume = phantom()
+    volume.labels[volume.labels == 3] = 1
+    volume.labels[115:145, 50:53, 22:25] = 3  # a rod of 60 by 6 by 6 mm
+    (rod,) = [lesion for lesion in find_lesions(volume, ROLES, 0) if lesion.malignant]
+    everywhere = np.argwhere(np.ones((50, 20, 20))) + np.array([105, 42, 14])
+    gaps = (
+        np.linalg.norm(volume.positions_mm(everywhere)[:, None] - rod.balls_mm[:, :3], axis=2)
+        - rod.balls_mm[:, 3]
+    )
+    is_tumor = volume.labels[tuple(everywhere.T)] == 3
+    assert gaps.min(axis=1)[is_tumor].max() <= 0
+    assert np.sum(gaps.min(axis=1) < -0.5) < 1.5 * is_tumor.sum()

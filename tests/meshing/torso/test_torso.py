@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formats.errors import InputError
-from formats.geometry import read_geometry
+from formats.geometry import Geometry, read_geometry
 from formats.landmarks import read_landmarks
 from meshing.frames import to_lps_mm
 from meshing.mesher import mesh_solid
@@ -28,6 +28,7 @@ from meshing.torso.closing import closed_solid
 from meshing.torso.proposal import breast_footprint
 from meshing.torso.wall import skin_carried_under
 from meshing.triangles import area_vectors
+from planner.source import Answers, draft_from
 
 RADIUS, HEIGHTS = 65.0, {"left": 55.0, "right": 42.0}
 CENTRES = {side: np.array([x, RADIUS - HEIGHTS[side], 0]) for side, x in (("left", 90), ("right", -90))}
@@ -220,14 +221,15 @@ def mean_torso(real_data):
 
 
 def test_the_mean_torso_gives_its_listed_landmarks_and_two_like_volumes(real_data, mean_torso):
-    chest, markup = cut_out(mean_torso, "upright")
+    draft = draft_from(Geometry(mean_torso, None), Answers("left", "upright", "LPS", "mm"))
+    markup = draft.markup
     listed = read_landmarks(real_data / "torso/regensburg-mean/landmarks_mm.csv").points
     proposed = {f"{side}_nipple": markup.nipples_mm[side] for side in SIDES} | {
         "sternal_notch": markup.notch_mm
     }
     for name, point in proposed.items():
-        assert np.linalg.norm(point - to_lps_mm(listed[name], "LSA", "mm")) < 10
-    volumes = [volume_ml(breast_solid(chest, markup, side)) for side in SIDES]
+        assert np.linalg.norm(draft.to_source.apply(point) - to_lps_mm(listed[name], "LSA", "mm")) < 10
+    volumes = [volume_ml(draft.solid(markup, side)) for side in SIDES]
     assert max(volumes) / min(volumes) < 1.1
 
 

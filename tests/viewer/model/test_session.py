@@ -86,3 +86,12 @@ def test_one_gesture_is_one_step_of_undo():
     history.undo()
     history.record(8)
     assert (history.past, history.future) == ([0, 50], [])
+
+
+def test_a_newer_plan_cancels_a_slow_operation(session, quick):
+    plan = replace(session.plan, from_nipple_mm=30.0)
+    session.set_plan(plan.with_operation("reduction"))
+    assert session.shown is None
+    session.set_plan(plan)
+    quick.finish()
+    assert (quick.runs, session.fresh.outcome.plan) == (1, plan)

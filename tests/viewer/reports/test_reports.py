@@ -15,7 +15,7 @@ from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
 from planner.follow_up import FollowUp
 from planner.outcome import DISCLAIMER, LEFT_OUT
-from viewer.model import wording
+from viewer.model import tables
 from viewer.model.findings import USUAL_STEPS, Findings
 from viewer.model.view_sets import plan_views
 from viewer.reports import fonts
@@ -104,7 +104,10 @@ def test_no_page_speaks_of_deformity_eligibility_or_a_smaller_margin(pages):
 def test_clinical_lengths_are_whole_millimetres(findings):
     cells = [
         cell
-        for table in (wording.change_table(findings), wording.symmetry_table(findings.measures))
+        for table in (
+            tables.change_table(findings),
+            tables.symmetry_table(findings.measures, findings.outcome.plan),
+        )
         for row in table
         for cell in row
     ]

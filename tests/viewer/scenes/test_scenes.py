@@ -82,7 +82,7 @@ def test_two_oclock_is_upper_outer_on_the_left_and_upper_inner_on_the_right(clou
     scene, camera = view_sets.plan_views(findings).scenes[0], findings.body.camera()
     red, green, _ = render(scene.layers, camera, SIZE, "#000000").astype(int).transpose(2, 0, 1)
     down, across = np.argwhere(red > 3 * green + 10).mean(axis=0)
-    nipple = camera.project(outcome.levelled.nipple_on(outcome.pre), SIZE)
+    nipple = camera.project(outcome.levelled.nipple_before_mm, SIZE)
     assert outcome.quadrant == quadrant
     # Clockwise as seen facing her on both sides: up, and toward the mark L.
     assert down < nipple[1] and across > nipple[0]

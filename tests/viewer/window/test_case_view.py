@@ -22,7 +22,7 @@ Key = Qt.Key
 def test_the_tumor_is_dragged_but_not_onto_the_other_breast_and_one_undo_puts_it_back(user, case_view):
     session, views = case_view.session, case_view.plan_page.results.views
     first, outcome = session.plan, session.fresh.outcome
-    nipple = outcome.levelled.nipple_on(outcome.pre)
+    nipple = outcome.levelled.nipple_before_mm
     path = [
         outcome.levelled.tumor_mm(),
         nipple + np.array([0, 0, 35]),
@@ -116,7 +116,7 @@ def test_her_scan_called_pre_survives_an_export_and_an_earlier_export_does_not(
     with qtbot.assertNotEmitted(case_view.writer.failed):
         export()
         export()
-    assert len(user.questions) == 1 and len(list(folder.iterdir())) == 9
+    assert len(user.questions) == 1 and len(list(folder.iterdir())) == 10
 
 
 @pytest.mark.parametrize(
@@ -144,9 +144,13 @@ def test_choosing_a_lesion_lets_the_mri_give_place_and_size(qtbot, kept_consulta
     form = PlanForm(replace(kept_consultation.case, tumors=tumors))
     qtbot.addWidget(form)
     form.show_plan(Plan("C", quadrant="LIQ", percent=5.0))
-    qtbot.keyClick(form.lesion, Key.Key_Down)
+    assert form.lesion.currentText() == "All labelled tumors" and form.plan().lesion is None
+    qtbot.keyClick(form.lesion, Key.Key_End)
     assert form.lesion.currentText() == "Tumor 2: 9 mm, 1.0 mL"
     assert form.plan() == Plan("C", lesion=1)
+    qtbot.keyClick(form.lesion, Key.Key_Home)
+    qtbot.keyClick(form.operation.choices["foci"], Key.Key_Down)
+    assert form.plan() == Plan("C", foci="together")
 
 
 @pytest.mark.parametrize(

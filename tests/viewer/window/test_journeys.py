@@ -40,7 +40,7 @@ def test_from_tape_measurements_and_a_pasted_report_to_a_pdf_in_twelve_actions(u
     outcome = user.window.case_view.session.fresh.outcome
     assert outcome.plan == Plan("B", clock_hour=2, from_nipple_mm=40, diameter_mm=18)
     assert (outcome.case.side, outcome.quadrant) == ("right", "UIQ")
-    assert user.window.case_view.plan_page.detail.text() == "removed, upper inner quadrant"
+    assert user.window.case_view.plan_page.detail.text() == "removed · tumor upper inner"
     nipples = outcome.case.markup.nipples_mm
     assert np.linalg.norm(nipples["left"] - nipples["right"]) == pytest.approx(200, abs=3)
 
@@ -87,7 +87,7 @@ def test_from_a_torso_scan_to_two_compared_plans_saved_and_reopened_by_keys(
         user.ctrl(Key.Key_K)
     user.ctrl(Key.Key_4)
     table, kept = case_view.plan_page.results.table.rows, case_view.session.kept
-    assert table[1] == ["Quadrant", "upper outer", "lower outer"]
+    assert table[2] == ["Tumor", "upper outer", "lower outer"]
     user.file = tmp_path / "two.breastplan"
     user.ctrl(Key.Key_S)
     user.ctrl(Key.Key_W)
@@ -98,9 +98,7 @@ def test_from_a_torso_scan_to_two_compared_plans_saved_and_reopened_by_keys(
     results = user.window.case_view.plan_page.results
     assert results.table.rows == table
     for scene, before in zip(results.views.scenes, kept, strict=True):
-        assert np.array_equal(
-            scene.layers[0].points_mm, before.body.layer(before.outcome.levelled.after).points_mm
-        )
+        assert np.array_equal(scene.layers[0].points_mm, before.healed[0].points_mm)
 
 
 def correct_landmarks(user, page, nipple_mm):

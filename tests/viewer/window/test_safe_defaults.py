@@ -11,6 +11,7 @@ from meshing.mri import LabelRoles
 from planner.frame_proposal import BestFrame, best_frame
 from planner.outcome import DISCLAIMER
 from planner.source import Answers
+from viewer.scenes.scene import SCAR
 from viewer.window.import_form import ImportForm
 from viewer.window.report_dialog import ReportDialog
 from viewer.window.result_tabs import TABS
@@ -156,10 +157,11 @@ def test_patient_mode_shows_her_body_and_nothing_else_and_one_key_blanks_it(user
     for name in ("fade", "range", "pair"):
         user.click(page.arrangement.buttons[name])
         for scene in page.views.scenes:
-            (body,) = scene.layers
+            body, *scars = scene.layers
+            assert all(scar.color == SCAR for scar in scars)
             assert body.points_mm[:, 0].min() < -100 < 100 < body.points_mm[:, 0].max()
             assert np.ptp(body.colors(), axis=1).max() < 0.2
-    healed = case_view.session.fresh.body.layer(case_view.session.fresh.outcome.simulated)
+    healed = case_view.session.fresh.body.after(case_view.session.fresh.outcome)[0]
     assert np.array_equal(page.views.scenes[1].layers[0].points_mm, healed.points_mm)
     assert "deform" not in visible_text(user.window).lower()
 

@@ -15,7 +15,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def form(qtbot):
-    form = PlanForm(SimpleNamespace(side="left", tumors=()))
+    form = PlanForm(SimpleNamespace(side="left", tumors=(), other=None))
     qtbot.addWidget(form)
     form.show()
     qtbot.mouseClick(form.density.buttons["B"], LEFT)
