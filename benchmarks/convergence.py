@@ -12,8 +12,8 @@ from simulate.body.posing import prepare
 from simulate.body.site import QUADRANTS, Site
 from simulate.body.tissue import Tissue
 from simulate.operation import operate
-from simulate.operations.base import Surgery
 from simulate.operations.excision import excise
+from simulate.operations.technique import Surgery
 
 
 def skin_change(site, scanned_tumor_mm):

@@ -26,7 +26,6 @@ class Example:
     paper: np.ndarray
     own: Description
     smoothing: object
-    moving: np.ndarray
 
 
 def examples(cohort):
@@ -42,7 +41,6 @@ def examples(cohort):
             paper,
             own,
             breast.skin_averaging,
-            ~breast.anchored[skin, None],
         )
 
 
@@ -93,7 +91,7 @@ def main():
         def predict(example):
             features, base, frames = view(example, *options)
             correction = np.einsum("pij,pi->pj", frames, forest.predict(features))
-            return base + (example.smoothing @ correction if smooth else correction) * example.moving
+            return base + (example.smoothing @ correction if smooth else correction)
 
         report(name, predict)
 

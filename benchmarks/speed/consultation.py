@@ -8,6 +8,13 @@ from pathlib import Path
 from benchmarks.speed import inputs, window
 from benchmarks.speed.trial import command, job
 
+OPERATIONS = {
+    "sewn lumpectomy": {"specimen": "ball", "closure": "radial"},
+    "round block": {"operation": "round-block"},
+    "reduction, matched": {"operation": "reduction", "other_breast": "match"},
+    "implant": {"operation": "implant"},
+}
+
 
 def first_prediction(*source):
     def step():
@@ -46,6 +53,14 @@ def working_on(path, work):
         "Map of positions": lambda: next(outcomes).position_map(),
         "All files": write,
     }[work]
+
+
+def operating(path, name):
+    from planner import predict, simulate
+    from planner.case_file import load_consultation
+
+    case, plans = load_consultation(Path(path)).case, window.plans(**OPERATIONS[name])
+    return lambda: simulate(predict(case, next(plans)))
 
 
 def trials(folder):
@@ -105,6 +120,15 @@ def trials(folder):
     )
     for work in ("Simulation", "Range", "Map of positions", "All files"):
         yield job(work, "Python", size, working_on, case, work)
+    for name, settings in OPERATIONS.items():
+        words = [word for key, value in settings.items() for word in (f"--{key.replace('_', '-')}", value)]
+        yield job(f"Operation: {name}", "Python", size, operating, case, name, repeats=3, target_s=4)
+        yield job(
+            f"Operation: {name}", "window", size, window.changing, case, settings, repeats=3, target_s=4
+        )
+        yield command(
+            f"Operation: {name}", size, "predict", case, *words, "--simulate", "--out", folder / "out"
+        )
     for work in ("Map of positions", "Poses", "Patient's page", "Save", "PDF for her", "PDF for the record"):
         yield job(work, "window", size, window.asking_for, case, work, folder, repeats=1)
     yield command(

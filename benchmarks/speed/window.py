@@ -13,7 +13,7 @@ from benchmarks.speed import qt
 _PAUSE_S = 0.25  # between changes, so that each one interrupts the simulation of the last
 
 
-def plans():
+def plans(**settings):
     from planner import Plan
 
     for step in itertools.count():
@@ -23,6 +23,7 @@ def plans():
             from_nipple_mm=30,
             percent=4 + step % 9,
             months=12 - step % 7,
+            **settings,
         )
 
 
@@ -39,8 +40,8 @@ def launching(awaited, *arguments):
     return step
 
 
-def changing(path):
-    session, waiting = _opened(path).case_view.session, plans()
+def changing(path, settings=None):
+    session, waiting = _opened(path).case_view.session, plans(**settings or {})
 
     def step():
         resumed = time.perf_counter() + _PAUSE_S

@@ -4,7 +4,6 @@ xvfb-run -a -s "-screen 0 1920x1200x24" python docs/images/retake.py
 """
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import trimesh
@@ -42,16 +41,15 @@ def take_import(window, folder):
 def main():
     start_application()
     window = MainWindow()
-    window.resize(1366, 720)
+    window.resize(1366, 768)
     window.show()
     window.load(opening.example)
     wait_until_idle(window)
     session, results = window.case_view.session, window.case_view.plan_page.results
-    for plan in (replace(PLAN, clock_hour=7, from_nipple_mm=35), replace(PLAN, clock_hour=10), PLAN):
+    for plan in (PLAN.with_operation("implant"), PLAN.with_operation("round-block"), PLAN):
         session.set_plan(plan)
         wait_until_idle(window)
         session.keep()
-    results.overlay.setCurrentText("Displacement")
     take(window, "window", 1366)
     results.tabs.setCurrentIndex(3)
     take(window, "compare")
