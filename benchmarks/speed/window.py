@@ -149,7 +149,7 @@ def _run_program(awaited):
     from cli.main import main
     from viewer.window import app
 
-    def watch(_, window):
+    def watch(window, _):
         qt.run_until(lambda: awaited == "start" or window.message.text() or window.case_view)
         print(window.message.text(), file=sys.stderr) if window.message.text() else print("shown", flush=True)
         os._exit(0)

@@ -48,11 +48,12 @@ class Loader(Worker):
 
 def _run(job: Job, mesher: Child | None, progress: Progress) -> Ready | ToImport:
     progress(0, "Starting")
-    _load_libraries(progress)
     from simulate.solver.compiling import compiling_reported
 
     with compiling_reported(progress):
-        return job(progress, mesher)
+        result = job(progress, mesher)
+    _load_libraries(progress)  # By now the trial of OpenGL has ended, so nothing waits for it.
+    return result
 
 
 def _load_libraries(progress: Progress) -> None:
