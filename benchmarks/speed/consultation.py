@@ -37,6 +37,7 @@ def reopening(path):
 def working_on(path, work):
     from planner import predict, simulate
     from planner.case_file import load_consultation
+    from viewer.reports.result_folder import result_folder
     from viewer.reports.results import write_results
 
     saved, plans = load_consultation(Path(path)), window.plans()
@@ -44,7 +45,7 @@ def working_on(path, work):
 
     def write():
         with tempfile.TemporaryDirectory() as folder:
-            write_results(replace(saved, current=next(outcomes)), Path(folder))
+            write_results(replace(saved, current=next(outcomes)), result_folder(Path(folder)))
 
     return {
         "Change of plan": lambda: predict(saved.case, next(plans)),
