@@ -243,7 +243,7 @@ def export_cases(study: Study, folder: Path, progress: Progress = silent) -> Non
 
 def _earlier_export(folder: Path) -> list[str]:
     folds = folder / _FOLDS
-    if not holds(folds, ",radiotherapy,fold"):
+    if not holds(folds, ",months,radiotherapy,"):
         return []
     # A name that a spreadsheet would take for a formula has a quotation mark before it.
     names = (row[0].removeprefix("'") for row in csv.reader(read_text(folds).splitlines()) if row)

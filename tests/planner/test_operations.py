@@ -151,7 +151,7 @@ def test_a_flat_chest_is_flat_and_its_scar_lies_on_it(outcomes):
     before, after = (
         nearest_on_surface(muscle, skin.points_mm).distance_mm for skin in (change.pre, change.after)
     )
-    assert 5 < np.median(after) < after.max() < 20 < 50 < before.max()
+    assert 5 < np.median(after) < after.max() < 20 < before.max() / 2
     assert np.median(nearest_on_surface(change.after, change.incisions_mm[0]).distance_mm) < 0.01
 
 

@@ -83,17 +83,25 @@ def test_the_command_refuses_early_what_it_could_not_finish_and_keeps_the_index(
         ("operation,Flap volume (mL)", "Chest wall flap,60", {"operation": "flap", "flap_ml": 60}),
         ("operation,remove_nipple", "implant,No", {"operation": "implant", "remove_nipple": False}),
         ("operation,remove_nipple,other_breast", "Mastectomy,n/a,no", {"operation": "mastectomy"}),
-        (
-            "second_clock,second_from_nipple_mm,second_diameter_mm",
-            "4:30,40,12",
-            {"second_clock_hour": 4.5, "second_from_nipple_mm": 40, "second_diameter_mm": 12},
-        ),
     ],
 )
 def test_an_operation_and_its_settings_are_read_as_typed(tmp_path, columns, cells, settings):
     (plain,) = read_pairs(index(tmp_path, HEADER, ROW))
     (pair,) = read_pairs(index(tmp_path, f"{HEADER},{columns}", f"{ROW},{cells}"))
     assert pair.plan == replace(plain.plan, **settings)
+
+
+def test_a_second_focus_is_read_beside_the_first_ones_diameter(tmp_path):
+    header = (
+        HEADER.replace("excised_percent", "diameter_mm")
+        + ",second_clock,second_from_nipple_mm,second_diameter_mm"
+    )
+    (pair,) = read_pairs(index(tmp_path, header, f"{ROW},4:30,40,12"))
+    assert (pair.plan.second_clock_hour, pair.plan.second_from_nipple_mm, pair.plan.second_diameter_mm) == (
+        4.5,
+        40,
+        12,
+    )
 
 
 @pytest.mark.parametrize(
