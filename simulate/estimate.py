@@ -5,6 +5,7 @@ s a + s² b: a is the linear response, and b is corrected three times from the i
 """
 
 import numpy as np
+from scipy.optimize import brentq
 
 from simulate.body.contact import Contact
 from simulate.body.prepared import PreparedBreast
@@ -35,13 +36,17 @@ def estimate_terms(prepared: PreparedBreast, operation: Resection) -> tuple[np.n
         return start.factor.solve(leftover - imbalance)
 
     linear = correction(_NUDGE, np.zeros_like(leftover)) / _NUDGE
+
+    def spare(part: float, quadratic: np.ndarray) -> float:
+        """Negative once an element is crushed."""
+        points = start.points_mm + (part * linear + part**2 * quadratic)[:, :3]
+        return float((bulk.volumes_at(points, tetrahedra) / least).min()) - 1
+
     terms, quadratic = [linear], np.zeros_like(linear)
     for part in _PROBES:
-        while part > _NUDGE and np.any(
-            bulk.volumes_at(start.points_mm + (part * linear + part**2 * quadratic)[:, :3], tetrahedra)
-            < least
-        ):
-            part *= 0.75
+        # The limit itself, and no step back from it, so that like breasts never get unlike estimates.
+        if spare(part, quadratic) < 0:
+            part = max(brentq(spare, 0, part, args=(quadratic,), xtol=1e-3), _NUDGE)
         term = np.nan_to_num(
             correction(part, part * linear + part**2 * quadratic) / part**2, posinf=0, neginf=0
         )
